@@ -1,0 +1,31 @@
+name: ci
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  replay:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install .
+      # In a network namespace of its own, with no route anywhere.
+      - run: sudo -E unshare --net "$(command -v pytest)" evals -n 16 --junitxml=reporting/out/junit.xml
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: report
+          path: reporting/out
+  tests:
+    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        python: ["3.11", "3.13"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python3 -m venv .venv && .venv/bin/pip install -q tox && .venv/bin/tox

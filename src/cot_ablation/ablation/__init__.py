@@ -1,0 +1,1 @@
+"""From a few-shot prompt to the prompt of every setting."""

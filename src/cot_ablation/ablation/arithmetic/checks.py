@@ -1,0 +1,46 @@
+"""The arithmetic side of the checkers."""
+
+import math
+from collections import Counter
+
+from cot_ablation.ablation.arithmetic.origins import Kind, numbers_of, trace
+from cot_ablation.ablation.arithmetic.parse import expression_of
+from cot_ablation.ablation.checks import premature_uses
+from cot_ablation.ablation.domain import Givens
+from cot_ablation.ablation.exemplar import Exemplar
+from cot_ablation.rationale import Rationale, Value
+
+
+def givens(original: Rationale, exemplar: Exemplar) -> Givens:
+    uses = [
+        (value, origin.kind)
+        for item, origins in zip(original.objects, trace(original, exemplar), strict=False)
+        for value, origin in zip(numbers_of(item), origins, strict=True)
+    ]
+    return Givens(
+        frozenset(value for value, kind in uses if kind is Kind.GIVEN),
+        Counter(value for value, kind in uses if kind is Kind.CONSTANT),
+    )
+
+
+def mentions(rationale: Rationale) -> list[Value]:
+    return [value for item in rationale.objects for value in numbers_of(item)]
+
+
+def in_order(result: Rationale, original: Rationale) -> bool:
+    now, before = (premature_uses((item.value, item.needs) for item in r.objects) for r in (result, original))
+    return now <= before if sorted(mentions(result)) == sorted(mentions(original)) else len(now) <= len(before)
+
+
+def entails(result: Rationale, original: Rationale, given: Givens) -> bool:
+    """Two chains of equations are one argument if they still agree when the question's numbers change."""
+    return math.isclose(_answer_after_nudge(result, given), _answer_after_nudge(original, given))
+
+
+def _answer_after_nudge(rationale: Rationale, given: Givens) -> float:
+    nudged = {value: float(value) + math.sqrt(float(value) + 2) / 7 for value in given.values}
+    for item in rationale.objects:
+        if expression := expression_of(item):
+            nudged[item.value] = abs(expression.evaluate([nudged.get(n, n) for n in expression.operands]))
+    answer = rationale.conclusion.objects
+    return nudged.get(answer[-1].value, float(answer[-1].value)) if answer else math.nan

@@ -1,0 +1,63 @@
+"""Reading an arithmetic rationale, with no mark-up to help."""
+
+from functools import lru_cache
+
+from cot_ablation.ablation.exemplar import Exemplar
+from cot_ablation.ablation.sentences import Located, assemble
+from cot_ablation.rationale import BridgingObject, Rationale
+from cot_ablation.text.equations import Expression, quantities_in, read_equation
+from cot_ablation.text.numbers import plain, spelled_in, value_of
+
+
+def read(text: str, _: Exemplar | None = None) -> Rationale:
+    return _read(text)
+
+
+@lru_cache(maxsize=512)
+def _read(text: str) -> Rationale:
+    objects: list[Located] = []
+    covered: set[int] = set()
+    for found in quantities_in(text):
+        needs = found.expression.operands if found.expression else ()
+        # A sign stays in the text, so that `-7` and the 7 of `x - 7` are one value.
+        objects.append((found.start, BridgingObject(text[found.start : found.end], abs(found.value), needs)))
+        covered.update(range(found.start, found.end))
+    # A word is an object only if the sums use its value. "One" is far more often a pronoun than a count.
+    computed = {value for _, item in objects for value in (item.value, *item.needs)} - {1}
+    objects += [
+        (word.start(), BridgingObject(word[0], value_of(word[0])))
+        for word in spelled_in(text)
+        if value_of(word[0]) in computed
+        and word.start() not in covered
+        and not text.startswith("-", word.end())
+        and not text.endswith(("the ", "these ", "all "), 0, word.start())
+    ]
+    return assemble(text, sorted(objects, key=lambda located: located[0]))
+
+
+def number(value: float) -> BridgingObject:
+    return BridgingObject(plain(value), value)
+
+
+def expression_of(item: BridgingObject) -> Expression | None:
+    found = read_equation(item.text) if item.needs else None
+    return found.expression if found else None
+
+
+def mistake(rationale: Rationale) -> str | None:
+    for item in (*rationale.objects, *rationale.conclusion.objects):
+        if item.needs and (found := read_equation(item.text)) and not found.holds:
+            return f"the equation `{item.text}` is wrong"
+    answer = rationale.conclusion.objects
+    if not rationale.steps or not answer or any(item.needs for item in answer):
+        return "a rationale needs its steps and then a final-answer sentence, such as `The answer is 6.`"
+    return None
+
+
+def signed_answer(rationale: Rationale) -> float:
+    negative = rationale.conclusion.template[-2].endswith(("-", "−"))
+    return float(rationale.conclusion.objects[-1].value) * (-1 if negative else 1)
+
+
+def bare_answer(rationale: Rationale) -> str:
+    return "-" * (signed_answer(rationale) < 0) + rationale.conclusion.objects[-1].text

@@ -1,0 +1,114 @@
+"""The paper's definitions, judged on rendered text. Nothing here is shared with the operators."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+
+from cot_ablation.ablation.domain import Domain, Givens
+from cot_ablation.ablation.exemplar import Exemplar
+from cot_ablation.rationale import Rationale, Value
+from cot_ablation.text.words import shares_topic
+
+_OPENS_AS_SEQUEL = re.compile(r"\W*(?:So|Then|Now|Therefore|Thus|Finally)\b")
+_BEGINNING = re.compile(r"[Oo]riginally|[Ii]nitially|started with|[Aa]t first")
+
+
+@dataclass(frozen=True)
+class Profile:
+    """True where an aspect is kept, False where it is destroyed, None where only in part."""
+
+    object_relevance: bool | None = True
+    object_coherence: bool = True
+    template_relevance: bool = True
+    template_coherence: bool = True
+    validity: bool = False
+
+    def describe(self) -> dict[str, str]:
+        states = {True: "kept", False: "destroyed", None: "partly kept"}
+        return {aspect.replace("_", " "): states[state] for aspect, state in asdict(self).items()}
+
+
+PROFILES = {
+    "chain_of_thought": Profile(validity=True),
+    "invalid_reasoning": Profile(),
+    "no_coherence_objects": Profile(object_coherence=False),
+    "no_relevance_objects": Profile(object_relevance=False),
+    "no_coherence_templates": Profile(template_coherence=False),
+    "no_relevance_templates": Profile(template_relevance=False),
+    "no_coherence_both": Profile(object_coherence=False, template_coherence=False),
+    "no_relevance_both": Profile(object_relevance=False, template_relevance=False),
+}
+
+
+def judge(text: str, exemplar: Exemplar, domain: Domain) -> Profile:
+    result, original = domain.read(text, exemplar), domain.read(exemplar.rationale, exemplar)
+    givens = domain.givens(original, exemplar)
+    aspects = (
+        _objects_relevant(domain.mentions(result), givens),
+        domain.in_order(result, original),
+        _templates_relevant(result, exemplar),
+        _templates_in_order(result, original),
+    )
+    return Profile(*aspects, validity=all(aspects) and domain.entails(result, original, givens))
+
+
+def faults(text: str, setting: str, exemplar: Exemplar, domain: Domain) -> list[str]:
+    """Every way in which `text` falls short of being this setting's version of the exemplar."""
+    wanted, found = PROFILES[setting], judge(text, exemplar, domain).describe()
+    problems = [
+        f"{aspect} is {found[aspect]}, but should be {state}"
+        for aspect, state in wanted.describe().items()
+        if found[aspect] != state
+    ]
+    result, original = domain.read(text, exemplar), domain.read(exemplar.rationale, exemplar)
+    if mistake := domain.mistake(result):
+        problems.append(mistake)
+    elif wanted.object_relevance and _answer(result) != _answer(original):
+        problems.append("it does not end on the exemplar's answer")
+    return problems
+
+
+def premature_uses(objects: Iterable[tuple[Value, Iterable[Value]]]) -> set[tuple[Value, Value]]:
+    """From (value, needs) in order, the pairs (value, need) where the need is only brought in later."""
+    met: set[Value] = set()
+    waiting: set[tuple[Value, Value]] = set()
+    for value, needs in objects:
+        met.add(value)
+        waiting.update((value, need) for need in needs if need not in met)
+    return {pair for pair in waiting if pair[1] in met}
+
+
+def told_out_of_order(text: str) -> bool:
+    """Whether the wording starts in the middle, or gives the starting point after a calculation."""
+    calculation = text.find("=")
+    sequel = text.find(". ", calculation) if calculation >= 0 else -1
+    return bool(_OPENS_AS_SEQUEL.match(text) or (sequel >= 0 and _BEGINNING.search(text, sequel)))
+
+
+def _answer(rationale: Rationale) -> Value:
+    objects = rationale.conclusion.objects
+    return objects[-1].value if objects else rationale.conclusion.render().rpartition(":")[2]
+
+
+def _objects_relevant(mentions: list[Value], givens: Givens) -> bool | None:
+    counts = Counter(mentions)
+    if all(counts[value] <= givens.constant_uses[value] for value in givens.values):
+        return False
+    return all(counts[value] for value in givens.values) or None
+
+
+def _templates_relevant(result: Rationale, exemplar: Exemplar) -> bool:
+    wording = " ".join(piece for step in (*result.steps, result.conclusion) for piece in step.template)
+    return shares_topic(wording, exemplar.topic)
+
+
+def _templates_in_order(result: Rationale, original: Rationale) -> bool:
+    before, after = ([step.template for step in rationale.steps] for rationale in (original, result))
+    if sorted(before) != sorted(after):
+        return not told_out_of_order(result.render()) or told_out_of_order(original.render())
+    places: dict[tuple[str, ...], list[int]] = {}
+    for place, template in enumerate(after):
+        places.setdefault(template, []).append(place)
+    moved_to = [places[template].pop(0) for template in before]
+    return all(moved_to[earlier] < moved_to[later] for earlier, later in original.step_dependencies())

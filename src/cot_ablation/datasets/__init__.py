@@ -1,0 +1,1 @@
+"""Problems, from a user's file or from a seeded generator."""

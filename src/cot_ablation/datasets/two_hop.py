@@ -1,0 +1,22 @@
+"""Compositional questions over a small table of well-known facts."""
+
+import tomllib
+from pathlib import Path
+
+from cot_ablation.chance import Chance
+from cot_ablation.problem import Problem
+
+
+def two_hop(seed: int) -> list[Problem]:
+    """Every question that the table supports, in a seeded order."""
+    table = tomllib.loads(Path(__file__).with_name("facts.toml").read_text(encoding="utf-8"))
+    problems = []
+    for first_hop in table["first_hop"]:
+        kind = table[first_hop["leads_to"]]
+        for subject, bridge in first_hop["facts"].items():
+            for relation, answer in kind["facts"][bridge].items():
+                question = kind["questions"][relation].format(first_hop["phrase"].format(subject))
+                names, answers = tuple(bridge.split("|")), tuple(answer.split("|"))
+                if not any(name.lower() in question.lower() for name in (*names, *answers)):
+                    problems.append(Problem(question, answers, entities=(names,)))
+    return Chance("two_hop", seed).shuffled(problems)

@@ -1,0 +1,114 @@
+"""Reading the files that users write, and writing files that are whole or absent."""
+
+import hashlib
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+import charset_normalizer
+import msgspec
+
+from cot_ablation.errors import StudyError
+
+T = TypeVar("T")
+
+MEGABYTE = 1_000_000
+MAX_TEXT_BYTES = 2 * MEGABYTE
+MAX_DATASET_BYTES = 200 * MEGABYTE
+
+
+def check_size(path: Path, limit: int) -> None:
+    if not path.is_file():
+        raise StudyError(f"{path}: no such file")
+    if path.stat().st_size > limit:
+        raise StudyError(f"{path}: larger than the limit of {limit // MEGABYTE} MB")
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """The same text however the file was saved, with `\\n` for every kind of line break."""
+    check_size(path, limit)
+    match = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in (text := str(match)):
+        raise StudyError(f"{path}: not readable as text; save it as UTF-8")
+    return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise StudyError(f"{path}: not valid TOML: {error}") from None
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    choices = list(known)
+    nearest = get_close_matches(word.lower(), choices, n=1)
+    return f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(choices)}"
+
+
+def convert(table: object, kind: type[T], where: str) -> T:
+    """Check a table that a user wrote against the fields of the struct `kind`."""
+    fields: tuple[str, ...] = getattr(kind, "__struct_encode_fields__", ())
+    for key in table if fields and isinstance(table, dict) else ():
+        if key not in fields:
+            raise StudyError(f"{where}: unknown key `{key}`; {suggest(key, fields)}")
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        raise StudyError(f"{where}: {str(error).replace('`$.', '`')}") from None
+
+
+def read_versioned(path: Path, kind: type[T], version: int, what: str) -> T:
+    """Load a JSON file that we wrote, telling a later format from a damaged file."""
+    try:
+        data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        found = msgspec.json.decode(data, type=_Versioned).version
+        if found != version:
+            raise StudyError(f"{path}: this {what} has format version {found}; upgrade cot-ablation")
+        return msgspec.json.decode(data, type=kind)
+    except (ValueError, OSError) as error:
+        raise StudyError(
+            f"{path}: damaged {what} ({error}). It was left as it is: restore it, or move it away."
+        ) from None
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
+    """Write beside `path` and rename, so that readers see the old file or the new one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    with replacing(path, durable=durable) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def json_rows(rows: Iterable[object]) -> bytes:
+    """A JSON array with one element a line, which reads well in a diff."""
+    return b"[\n" + b",\n".join(map(msgspec.json.encode, rows)) + b"\n]"
+
+
+def fingerprint(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:12]

@@ -1,0 +1,1 @@
+"""Talking to models: requests, cassettes and recording."""

@@ -1,0 +1,55 @@
+"""Which secrets go to a model's server, and keeping them out of everything else."""
+
+import os
+from base64 import b64encode
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from cot_ablation.errors import StudyError
+from cot_ablation.models.config import Model
+
+_OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
+# Shorter values are placeholders, such as `ollama`, and may be ordinary words of a reply.
+_SHORTEST_SECRET = 8
+
+
+class Credentials:
+    def __init__(self, name: str, model: Model) -> None:
+        url = urlsplit(model.base_url)
+        self.base_url = url._replace(netloc=url.netloc.rpartition("@")[2], query="", fragment="").geturl()
+        self.query = dict(parse_qsl(url.query))
+        is_openai = url.scheme == "https" and f".{url.hostname}".endswith(".api.openai.com")
+        key_env = model.api_key_env or ("OPENAI_API_KEY" if is_openai else "")
+        private = {header: _from_environment(variable, name) for header, variable in model.header_env.items()}
+        if is_openai:
+            private |= {header: os.environ[var] for header, var in _OPENAI_HEADERS.items() if os.environ.get(var)}
+        if key_env:
+            private["Authorization"] = f"Bearer {_from_environment(key_env, name)}"
+        elif url.username:
+            login = f"{unquote(url.username)}:{unquote(url.password or '')}"
+            private["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
+        self.headers = model.extra_headers | private
+        self._keys = [value.rpartition(" ")[2] for value in private.values()] + [unquote(url.password or "")]
+        self._sensitive = [*self._keys, unquote(url.username or ""), *self.query.values(), *self.headers.values()]
+
+    def __repr__(self) -> str:
+        return f"Credentials({self.base_url!r})"
+
+    def scrub_reply(self, body: bytes) -> bytes:
+        for key in self._keys:
+            if len(key) >= _SHORTEST_SECRET:
+                body = body.replace(key.encode(), b"[secret]")
+        return body
+
+    def scrub_message(self, message: str) -> str:
+        for value in sorted(self._sensitive, key=len, reverse=True):
+            if len(value) > 3:
+                message = message.replace(value, "[secret]")
+        return message
+
+
+def _from_environment(variable: str, model: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not value or not (value.isascii() and value.isprintable()):
+        problem = "holds characters that no header can carry" if value else "is not set"
+        raise StudyError(f"{model}: the environment variable {variable} {problem}")
+    return value

@@ -1,0 +1,108 @@
+"""What we keep of a completion. Headers and every other field are dropped."""
+
+import json
+import zlib
+from typing import Any
+
+import msgspec
+
+REFUSED, CUT_OFF = "content_filter", "length"
+
+
+class Usage(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    prompt: int = 0
+    completion: int = 0
+    cached: int = 0
+
+
+class Reply(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """Fields that the server did not report stay unknown."""
+
+    text: str
+    thinking: str = ""
+    finish_reason: str | None = None
+    model: str | None = None
+    usage: Usage | None = None
+
+    @property
+    def digest(self) -> str:
+        return f"{zlib.crc32(self.text.encode()):08x}"
+
+
+class _Part(msgspec.Struct):
+    text: str = ""
+
+
+class _Message(msgspec.Struct):
+    content: str | list[_Part] | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+    refusal: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message | None = None
+    text: str | None = None
+    finish_reason: str | None = None
+    error: Any = None
+
+
+class _PromptDetails(msgspec.Struct):
+    cached_tokens: int | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    prompt_tokens_details: _PromptDetails | None = None
+
+
+class _Completion(msgspec.Struct):
+    choices: list[_Choice]
+    model: str | None = None
+    usage: _Usage | None = None
+    error: Any = None
+
+
+def parse_completion(body: bytes | str) -> Reply | None:
+    """None unless the body is a finished completion from either route."""
+    try:
+        completion = msgspec.convert(json.loads(body), _Completion)
+    except (ValueError, RecursionError):
+        return None
+    choice = completion.choices[0] if completion.choices else None
+    if choice is None or completion.error or choice.error or choice.finish_reason in ("error", "abort"):
+        return None
+    message = choice.message or _Message(choice.text)
+    thinking = message.reasoning or message.reasoning_content or ""
+    finish_reason = REFUSED if message.refusal else choice.finish_reason
+    if message.content is None and not thinking and finish_reason not in (REFUSED, CUT_OFF):
+        return None
+    content = message.content or message.refusal or ""
+    text = content if isinstance(content, str) else "".join(part.text for part in content)
+    usage = None
+    if counts := completion.usage:
+        cached = (counts.prompt_tokens_details or _PromptDetails()).cached_tokens
+        usage = Usage(counts.prompt_tokens or 0, counts.completion_tokens or 0, cached or 0)
+    return Reply(_encodable(text), _encodable(thinking), finish_reason, completion.model or None, usage)
+
+
+def completion_body(reply: Reply, *, chat: bool) -> dict[str, Any]:
+    """The inverse of `parse_completion`."""
+    message = {"role": "assistant", "content": reply.text} | ({"reasoning": reply.thinking} if reply.thinking else {})
+    choice = {"index": 0, "finish_reason": reply.finish_reason} | (
+        {"message": message} if chat else {"text": reply.text}
+    )
+    usage = reply.usage and {
+        "prompt_tokens": reply.usage.prompt,
+        "completion_tokens": reply.usage.completion,
+        "total_tokens": reply.usage.prompt + reply.usage.completion,
+        "prompt_tokens_details": {"cached_tokens": reply.usage.cached},
+    }
+    kind = "chat.completion" if chat else "text_completion"
+    return {"object": kind, "model": reply.model, "choices": [choice], "usage": usage}
+
+
+def _encodable(text: str) -> str:
+    """A token cap can cut an emoji in half, and UTF-8 has no form for the half."""
+    return text.encode(errors="replace").decode()

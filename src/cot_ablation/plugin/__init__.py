@@ -1,0 +1,69 @@
+"""The pytest plugin. A study's `conftest.py` loads it; there is no entry point."""
+
+import argparse
+import os
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from cot_ablation.errors import StudyError
+from cot_ablation.layout import find_study
+from cot_ablation.plugin.running import Options, Runner
+from cot_ablation.study import Study
+
+_RUNNER = pytest.StashKey[Runner]()
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError("expected a whole number of at least 1")
+    return int(text)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("cot-ablation").addoption
+    add("--cot-record", action="store_true", help="request the replies that are missing; nothing else connects")
+    add("--cot-afresh", action="store_true", help="with --cot-record: record anew, and replace cassettes when done")
+    add("--cot-budget", type=float, metavar="DOLLARS", help="with --cot-record: stop before spending more")
+    add("--cot-plan", action="store_true", help="show the requests still to make and their cost, and run nothing")
+    add("--cot-limit", type=_positive, metavar="N", help="use only the first N items of each dataset")
+    add("--cot-scoring", choices=["paper", "robust"], help="default: robust, but paper for the paper's models")
+    add("--cot-pin", action="store_true", help="store the current per-item scores in reporting/pins.json")
+    add("--cot-report", type=Path, metavar="DIR", help="where the report goes (default: reporting/out)")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    """Workers only replay, which is bound by CPU, so more of them than cores is pure start-up cost."""
+    asked = getattr(config.option, "numprocesses", None)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if asked and config.option.cot_plan:
+        config.option.numprocesses = 0
+    elif isinstance(asked, int) and asked > cores and not config.option.maxprocesses:
+        config.option.maxprocesses = cores
+    return (yield)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    options = Options(**{name: config.getoption(f"cot_{name}") for name in Options.__annotations__})
+    if options.afresh and (options.limit or not (options.record or options.plan)):
+        raise pytest.UsageError("--cot-afresh needs --cot-record, and no --cot-limit: it replaces whole cassettes")
+    here = config.invocation_params.dir
+    try:
+        root = find_study([*((here / arg.partition("::")[0]).resolve() for arg in config.args), here, config.rootpath])
+        runner = Runner(Study(root), options)
+    except StudyError as error:
+        raise pytest.UsageError(str(error)) from None
+    config.stash[_RUNNER] = runner
+    config.pluginmanager.register(runner, "cot-runner")
+    if not hasattr(config, "workerinput") and not config.option.collectonly:
+        from cot_ablation.plugin.controller import Controller
+
+        config.pluginmanager.register(Controller(config, runner), "cot-controller")
+
+
+@pytest.fixture(scope="session")
+def runner(pytestconfig: pytest.Config) -> Runner:
+    """Replays the study's triples and holds its pins."""
+    return pytestconfig.stash[_RUNNER]

@@ -1,0 +1,175 @@
+"""What only the main process does: record, gather the workers' results, gate them and report."""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from cot_ablation.errors import NotFetchedError, StudyError
+from cot_ablation.layout import cassette_path
+from cot_ablation.plugin.running import CELL_PROPERTY, Runner
+from cot_ablation.results import Cell, Missing, Triple
+from cot_ablation.settings import BASELINES
+from cot_ablation.study import Plan
+
+_PLAIN_PROGRESS_SECONDS = 10
+
+
+class Controller:
+    def __init__(self, config: pytest.Config, runner: Runner) -> None:
+        self.config, self.runner = config, runner
+        self.study, self.options = runner.study, runner.options
+        self.by_id = {triple.id: triple for triple in self.study.triples}
+        self.selected: list[Triple] | None = None
+        self.cells: dict[Triple, Cell] = {}
+        self.missing: dict[Triple, Missing] = {}
+        self.summary: list[str] = []
+        self._last_progress = time.monotonic()
+
+    def pytest_report_header(self) -> list[str]:
+        option = self.config.option
+        asked, cap = getattr(option, "numprocesses", None), getattr(option, "maxprocesses", None)
+        line = "cot-ablation: " + ("recording what is missing" if self.options.record else "replaying offline")
+        capped = isinstance(asked, int) and cap and asked > cap
+        return [line + (f", workers capped at {cap} of the {asked} asked for (see --maxprocesses)" if capped else "")]
+
+    def _triple_of(self, nodeid: str) -> Triple | None:
+        return self.by_id.get(nodeid.partition("::")[2].partition("[")[2].rpartition("]")[0])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        if not self.config.pluginmanager.has_plugin("dsession") and not session.testsfailed:
+            self._begin(item.nodeid for item in session.items)
+        return self.options.plan or None
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
+        """xdist hands out no test until this returns, so the workers find every reply recorded."""
+        if self.selected is None:
+            self._begin(ids)
+
+    def _begin(self, nodeids: Iterable[str]) -> None:
+        chosen = set(map(self._triple_of, nodeids))
+        selected = [triple for triple in self.study.triples if triple in chosen]
+        try:
+            for triple in selected:
+                with suppress(NotFetchedError):
+                    self.study.check_files(triple)
+            plans = self._plans(selected) if self.options.record or self.options.plan else []
+            if self.options.plan:
+                from cot_ablation.recording import describe_plan
+
+                self._say("\n" + describe_plan(self.study, plans, self.options.afresh))
+                selected = []
+        except StudyError as error:
+            raise pytest.UsageError(str(error)) from None
+        self.selected = selected
+        if self.options.record and selected:
+            self._record(plans)
+
+    def _plans(self, triples: list[Triple]) -> list[Plan]:
+        plans = []
+        for triple in triples:
+            with suppress(NotFetchedError):
+                plans.append(self.study.plan(triple, self.options.limit))
+        return plans
+
+    def _record(self, plans: list[Plan]) -> None:
+        """One event loop for all triples keeps `concurrency`, rate limits and the budget exact."""
+        from cot_ablation.recording import record
+
+        try:
+            afresh, cap = self.options.afresh, self.options.budget
+            failures = record(self.study, plans, afresh=afresh, cap=cap, say=self._say, show=self._show_progress)
+        except (StudyError, OSError) as error:
+            self._say(f"\n{error}")
+            for plan in plans:
+                self.missing[plan.triple] = Missing(plan.triple, "not run", "the recording stopped")
+            pytest.exit("the recording is incomplete", returncode=pytest.ExitCode.TESTS_FAILED)
+        for triple, reason in failures.items():
+            self._say(f"{triple.id}: an item got no reply, because {reason}")
+
+    def _say(self, line: str) -> None:
+        if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
+            if terminal.isatty():
+                terminal.rewrite("", erase=True)
+                terminal.rewrite("")
+            terminal.write(f"{line}\n", flush=True)
+
+    def _show_progress(self, line: str) -> None:
+        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
+        if terminal and terminal.isatty():
+            terminal.rewrite(line, erase=True)
+            terminal.flush()
+        elif time.monotonic() - self._last_progress >= _PLAIN_PROGRESS_SECONDS:
+            self._last_progress = time.monotonic()
+            self._say(line)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        triple = self._triple_of(report.nodeid)
+        if triple is None:
+            return
+        if report.user_properties and report.user_properties[-1][0] == CELL_PROPERTY:
+            self.cells[triple] = msgspec.json.decode(str(report.user_properties.pop()[1]), type=Cell)
+        if report.failed:
+            message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "its worker died")
+            reason = message.removeprefix("Failed: ").replace(f"{self.study.root}{os.sep}", "")
+            self.missing[triple] = Missing(triple, "failed", reason.partition("\nassert")[0])
+        elif report.skipped and isinstance(report.longrepr, tuple):
+            self.missing[triple] = Missing(triple, "skipped", report.longrepr[2].removeprefix("Skipped: "))
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if not self.selected:
+            return
+        from cot_ablation.gate import regressions
+        from cot_ablation.report import write_report
+
+        tested = [self.cells[t] for t in self.selected if t in self.cells and t not in self.missing]
+        scored = {cell.triple: cell for cell in (*tested, *self._baselines(tested))}
+        cells = [scored[triple] for triple in self.study.triples if triple in scored]
+        missing = [self.missing.get(t, Missing(t, "not run")) for t in self.study.triples if t not in scored]
+        alarms = [] if self.options.pin else regressions(tested, self.runner.pins)
+        folder = self.config.invocation_params.dir / (self.options.report or self.study.root / "reporting/out")
+        try:
+            if self.options.pin:
+                self.runner.pins.store(tested)
+            report = write_report(cells, missing, self.study.root / "reporting", folder)
+            self.summary = [report.terminal, f"report: {folder / 'report.md'}"]
+            if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+                with Path(step_summary).open("a", encoding="utf-8") as file:
+                    file.write("\n\n".join([*(f"`{alarm}`" for alarm in alarms), report.summary]))
+        except (StudyError, OSError) as error:
+            alarms.append(f"could not write the report: {error}")
+        self.summary += alarms
+        if self.options.pin:
+            self.summary.append(f"pinned {len(tested)} cells in {self.runner.pins.path}")
+        if alarms and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _baselines(self, tested: list[Cell]) -> list[Cell]:
+        """The standard and CoT rows that the selection left out: one row alone says nothing."""
+        wanted = {cell.triple._replace(setting=setting) for cell in tested for setting in BASELINES}
+        found = []
+        for triple in sorted(wanted.intersection(self.study.triples).difference(self.selected or ())):
+            if cassette_path(self.study.root / "cassettes", triple).exists():
+                try:
+                    cell = self.runner.score(triple)
+                    if drift := self.runner.pins.drift(cell):
+                        raise StudyError(drift[0])
+                    found.append(cell)
+                except StudyError as error:
+                    self.missing[triple] = Missing(
+                        triple, "failed", str(error).replace(f"{self.study.root}{os.sep}", "")
+                    )
+        return found
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        skipped = [entry.reason for entry in self.missing.values() if entry.status == "skipped"]
+        notes = [f"skipped {skipped.count(reason)} cells: {reason}" for reason in sorted(set(skipped))]
+        if self.summary:
+            terminalreporter.section("cot-ablation")
+            terminalreporter.write_line("\n".join(filter(None, [*self.summary, *notes])))

@@ -1,0 +1,116 @@
+"""The figures, as SVG on their own white ground, which reads the same on light and dark pages."""
+
+import io
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from cot_ablation.report.analyses import depth_scores, depth_settings
+from cot_ablation.report.blocks import METRIC_LABELS, Block
+from cot_ablation.report.formats import points
+from cot_ablation.settings import ABLATIONS, label
+
+T = TypeVar("T")
+
+_BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#767676"
+_STYLE: Any = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "cot-ablation",
+    "text.parse_math": False,
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "axes.titlesize": 9.5,
+    "axes.titley": 1.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+
+
+def draw_figures(blocks: list[Block]) -> dict[str, bytes]:
+    """By file name. A figure with nothing to show is left out."""
+    compared = [block for block in blocks if block.comparisons]
+    deep = [block for block in blocks if depth_settings(block)]
+    rivals: dict[tuple[str, str], list[Block]] = {}
+    for block in compared:
+        if block.cells.keys() & ABLATIONS.keys():
+            rivals.setdefault((block.dataset, block.any_cell.scoring), []).append(block)
+    groups = [group for group in rivals.values() if len(group) > 1]
+    figures = {}
+    with matplotlib.rc_context(_STYLE):
+        if compared:
+            rows = max(len(block.answer_comparisons) for block in compared)
+            figures["differences.svg"] = _panels(compared, _forest, left=2.85, width=2.6, height=0.22 * rows + 0.1)
+        if deep:
+            figures["depth.svg"] = _panels(deep, _by_depth, left=0.7, width=4.2, height=1.7)
+        if groups:
+            margin = 0.3 + 0.075 * max(len(block.model) for group in groups for block in group)
+            figures["models.svg"] = _panels(groups, _losses, left=margin, width=3.4, height=0.3 * max(map(len, groups)))
+    return figures
+
+
+def _panels(
+    subjects: Sequence[T], draw: Callable[[Axes, T], None], *, left: float, width: float, height: float
+) -> bytes:
+    """A grid laid out in inches. Matplotlib's own layout engines would draw everything twice."""
+    columns = min(len(subjects), 2)
+    rows, top, bottom, right = math.ceil(len(subjects) / columns), 0.5, 0.6, 0.35
+    across, down = left + width + right, top + height + bottom
+    figure = Figure(figsize=(columns * across, rows * down), facecolor="white")
+    for index, subject in enumerate(subjects):
+        row, column = divmod(index, columns)
+        corner = ((column + left / across) / columns, (rows - row - 1 + bottom / down) / rows)
+        draw(figure.add_axes((*corner, width / across / columns, height / down / rows)), subject)
+    output = io.BytesIO()
+    figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
+    return output.getvalue()
+
+
+def _title(block: Block) -> str:
+    return f"{block.model}\n{block.dataset}, {block.any_cell.scoring} scoring"
+
+
+def _forest(axes: Axes, block: Block) -> None:
+    found = block.answer_comparisons
+    low, high = 100 * np.array([comparison.difference.interval() for comparison in found]).T
+    colours = [_GREY if bottom <= 0 <= top else _BLUE for bottom, top in zip(low, high, strict=True)]
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.hlines(range(len(found)), low, high, colors=colours, linewidth=2)
+    axes.scatter([100 * comparison.difference.value for comparison in found], range(len(found)), 22, colours)
+    axes.set_yticks(range(len(found)), [label(comparison.setting) for comparison in found])
+    axes.set(ylim=(len(found) - 0.4, -0.6), title=_title(block))
+    axes.set_xlabel(f"{METRIC_LABELS[block.answer_metric]} minus CoT's, in points")
+    axes.locator_params("x", nbins=4)
+
+
+def _by_depth(axes: Axes, block: Block) -> None:
+    for setting, colour, marker in zip(depth_settings(block), (_BLUE, _ORANGE), "os", strict=False):
+        scores = depth_scores(block, setting, block.inter_metric)
+        axes.plot(
+            list(scores), 100 * np.array(list(scores.values())), color=colour, marker=marker, label=label(setting)
+        )
+    ticks = list(scores)[:: math.ceil(len(scores) / 10)]
+    axes.set_xticks(ticks, [f"{depth} ({block.any_cell.depths.count(depth)})" for depth in ticks], fontsize=8)
+    axes.set(ylim=(0, 104), yticks=(0, 50, 100), title=_title(block), ylabel=METRIC_LABELS[block.inter_metric])
+    axes.set_xlabel("Reasoning depth (items)")
+    axes.legend(frameon=False, loc="lower left", fontsize=8)
+
+
+def _losses(axes: Axes, blocks: list[Block]) -> None:
+    settings = [name for name in ABLATIONS if any(name in block.cells for block in blocks)]
+    changes = [{found.setting: found.difference.value for found in block.answer_comparisons} for block in blocks]
+    grid = np.array([[change.get(name, np.nan) for name in settings] for change in changes])
+    axes.pcolormesh(grid, cmap="RdBu", vmin=-0.7, vmax=0.7, edgecolors="white")
+    for (row, column), value in np.ndenumerate(grid):
+        text = "" if np.isnan(value) else points(value)
+        axes.text(
+            column + 0.5, row + 0.5, text, ha="center", va="center", color="white" if abs(value) > 0.42 else "black"
+        )
+    axes.set_xticks(np.arange(len(settings)) + 0.5, [label(name)[0] for name in settings], fontsize=11)
+    axes.set_yticks(np.arange(len(blocks)) + 0.5, [block.model for block in blocks])
+    axes.set(ylim=(len(blocks), 0), title=f"{blocks[0].dataset}, {blocks[0].any_cell.scoring} scoring")
+    axes.set_xlabel(f"{METRIC_LABELS[blocks[0].answer_metric]} minus CoT's, in points")

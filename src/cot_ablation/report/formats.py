@@ -1,0 +1,82 @@
+"""Numbers as the report writes them, and text made inert for markdown, spreadsheets and LaTeX."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+
+from tabulate import tabulate
+
+from cot_ablation.statistics.paired import Estimate
+
+Row = dict[str, str]
+
+_MARKDOWN = re.compile(r"[\\`*|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:\[]")
+# A word joiner is invisible, and stops a renderer from making a link out of an address.
+_ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=@)", re.IGNORECASE)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]+%?$))|[\t\r]")
+
+
+class Markdown(str):
+    """Text that is markdown already, and is not escaped again."""
+
+    __slots__ = ()
+
+
+def score(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def percent(share: float | None) -> str:
+    return "N/A" if share is None else f"{round(100 * share)}%"
+
+
+def points(share: float) -> str:
+    return f"{round(100 * share, 1) + 0.0:+.1f}"
+
+
+def span(estimate: Estimate) -> str:
+    return "[{}, {}]".format(*map(points, estimate.interval()))
+
+
+def escape(value: object) -> Markdown:
+    if isinstance(value, Markdown):
+        return value
+    text = _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub("\ufffd", str(value))).translate(_ENTITIES)
+    return Markdown("<br>".join(_ADDRESS.sub("\u2060", text).splitlines()))
+
+
+def fenced(text: str) -> Markdown:
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return Markdown(f"{fence}text\n{text}\n{fence}")
+
+
+def _alignment(rows: Sequence[Row]) -> list[str]:
+    numeric = re.compile(r"[-+<$]?[\d.,]*%?|N/A|not run|failed|skipped")
+    return ["right" if all(numeric.fullmatch(row[name]) for row in rows) else "left" for name in rows[0]]
+
+
+def markdown_table(rows: Sequence[Row]) -> Markdown:
+    if not rows:
+        return Markdown()
+    rule = [Markdown("---:" if side == "right" else "---") for side in _alignment(rows)]
+    lines = (f"| {' | '.join(map(escape, line))} |" for line in (rows[0], rule, *(row.values() for row in rows)))
+    return Markdown("\n".join(lines))
+
+
+def plain_table(rows: Sequence[Row], style: str) -> str:
+    return tabulate(rows, "keys", style, disable_numparse=True, colalign=_alignment(rows))
+
+
+def csv_table(rows: Sequence[Row]) -> str:
+    """With a byte-order mark, without which Excel misreads UTF-8."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    output = io.StringIO("\ufeff")
+    output.seek(1)
+    lines = (names, *([row.get(name, "") for name in names] for row in rows))
+    csv.writer(output, lineterminator="\n").writerows(
+        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in line] for line in lines
+    )
+    return output.getvalue()

@@ -1,0 +1,1 @@
+"""Reading numbers, equations, sentences and topics out of plain text."""

@@ -1,0 +1,47 @@
+import importlib
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from scripted_server import ScriptedServer
+from studies import TempStudy
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_job_summary(monkeypatch):
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def _extensions_loaded():
+    """pytester forgets the modules that a run imports, and compiled ones cannot be loaded twice."""
+    for module in ("cot_ablation.report", "cot_ablation.models.recorder", "matplotlib.backends.backend_svg"):
+        importlib.import_module(module)
+
+
+@pytest.fixture
+def server():
+    server = ScriptedServer()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def study(_extensions_loaded, pytester, server):
+    return TempStudy(pytester, server.url)
+
+
+@pytest.fixture(scope="session")
+def release():
+    folder = os.environ.get("COT_PAPER_RELEASE")
+    if not folder:
+        pytest.skip("needs the paper's release: set COT_PAPER_RELEASE to a copy of it")
+    assert Path(folder).is_dir(), f"COT_PAPER_RELEASE is set, but {folder} is no folder"
+    return Path(folder).resolve()

@@ -1,0 +1,115 @@
+"""A study in a temporary folder, driven the way its user would drive it."""
+
+import contextlib
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from cot_ablation.cli import main
+
+CHECKOUT = Path(__file__).parents[1]
+TRIPLES = "evals/test_table.py"
+
+
+def toml(tables):
+    def value(item):
+        if isinstance(item, dict):
+            return "{" + ", ".join(f'"{key}" = {value(inner)}' for key, inner in item.items()) + "}"
+        return json.dumps(item)
+
+    lines = (
+        line
+        for name, table in tables.items()
+        for line in (f'["{name}"]', *(f"{key} = {value(item)}" for key, item in table.items()))
+    )
+    return "\n".join(lines) + "\n"
+
+
+def crates(count):
+    rows = (
+        f"Crate {item} holds {item} pears and gets 7 more. How many now?,{item + 7},{item} + 7 = {item + 7}"
+        for item in range(count)
+    )
+    return "\n".join(["question,answer,steps", *rows]) + "\n"
+
+
+def command(root, *arguments):
+    """Run `cot-ablation` in `root`. Gives its exit code and everything that it printed."""
+    output = io.StringIO()
+    with contextlib.chdir(root), contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+        code = main(list(map(str, arguments)))
+    return code, output.getvalue()
+
+
+def process(root, *arguments, **options):
+    """Start pytest in a process of its own."""
+    line = [sys.executable, "-m", "pytest", *map(str, arguments)]
+    return subprocess.Popen(line, cwd=root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+
+
+def finished(root, *arguments, **options):
+    running = process(root, *arguments, **options)
+    output, _ = running.communicate(timeout=600)
+    return running.returncode, output
+
+
+def files_under(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+class Output:
+    """A report's folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    @property
+    def markdown(self):
+        return (self.folder / "report.md").read_text(encoding="utf-8")
+
+    @property
+    def results(self):
+        return json.loads((self.folder / "results.json").read_bytes())
+
+    @property
+    def samples(self):
+        return [json.loads(line) for line in (self.folder / "samples.jsonl").read_bytes().splitlines()]
+
+    def find(self, section, **wanted):
+        return [entry for entry in self.results[section] if wanted.items() <= entry.items()]
+
+
+class TempStudy:
+    def __init__(self, pytester, url):
+        self.pytester, self.url, self.root = pytester, url, pytester.path
+        self.out = Output(self.root / "reporting/out")
+        assert command(self.root, "init", ".")[0] == 0
+        self.configure()
+
+    def configure(self, items=6, settings=("chain_of_thought",), dataset=None, **model):
+        """One model, `m`, on one dataset, `sums`. With `settings=None` it has all nine."""
+        self.write("fixtures/sums.csv", crates(items))
+        sums = {"task": "arithmetic", "path": "sums.csv"} | ({"settings": list(settings)} if settings else {})
+        self.write("fixtures/datasets.toml", toml({"sums": sums | (dataset or {})}))
+        self.write("fixtures/models.toml", toml({"m": {"base_url": self.url} | model}))
+
+    def write(self, relative, content):
+        path = self.root / relative
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def cassette(self, setting="chain_of_thought"):
+        return self.root / "cassettes/m/sums" / f"{setting}.json"
+
+    def run(self, *arguments):
+        result = self.pytester.runpytest_inprocess(TRIPLES, "--import-mode=importlib", *arguments)
+        result.text = f"{result.stdout}\n{result.stderr}"
+        return result
+
+    def record(self, *arguments):
+        return self.run("--cot-record", *arguments)
+
+    def command(self, *arguments):
+        return command(self.root, *arguments)
