@@ -139,6 +139,7 @@ def test_runs_without_triples_leave_the_report_alone(study):
     assert study.out.markdown == "untouched"
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("api", ["chat", "completions"])
 def test_stock_vcrpy_and_the_openai_client_replay_our_cassettes_and_write_them_back(study, server, api):
     study.configure(api=api)

@@ -87,7 +87,7 @@ def _fetch(arguments: argparse.Namespace) -> None:
 
 def _show(arguments: argparse.Namespace) -> None:
     from cot_ablation.ablation.checks import PROFILES
-    from cot_ablation.configuration import check_choices
+    from cot_ablation.files import check_choices
     from cot_ablation.models.config import Model
     from cot_ablation.models.request import requests_for
     from cot_ablation.settings import BUILT_IN

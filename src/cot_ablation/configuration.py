@@ -13,7 +13,7 @@ from cot_ablation.ablation.exemplar import FALLACIES
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.load import GENERATOR_TASKS
 from cot_ablation.errors import StudyError
-from cot_ablation.files import convert, parse_toml, read_text, suggest
+from cot_ablation.files import check_choices, convert, parse_toml, read_text
 from cot_ablation.layout import DATASETS, MODELS
 from cot_ablation.models.config import Model
 from cot_ablation.settings import BUILT_IN
@@ -75,13 +75,6 @@ def _check_names(names: Iterable[str], where: str) -> None:
             )
         if (twin := seen.setdefault(name.lower(), name)) != name:
             raise StudyError(f"{where}: `{twin}` and `{name}` would share a folder on Windows and macOS")
-
-
-def check_choices(what: str, chosen: Iterable[str], known: Iterable[str], where: str) -> None:
-    options = list(known)
-    for name in chosen:
-        if name not in options:
-            raise StudyError(f"{where}: unknown {what} `{name}`; {suggest(name, options)}")
 
 
 def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:

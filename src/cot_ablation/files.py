@@ -13,6 +13,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import charset_normalizer
 import msgspec
+import msgspec.inspect
 
 from cot_ablation.errors import StudyError
 
@@ -48,22 +49,37 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
         raise StudyError(f"{path}: not valid TOML: {error}") from None
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    choices = list(known)
-    nearest = get_close_matches(word.lower(), choices, n=1)
-    return f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(choices)}"
+def check_choices(what: str, chosen: Iterable[str], known: Iterable[str], where: str) -> None:
+    options = list(known)
+    for word in chosen:
+        if word not in options:
+            nearest = get_close_matches(word.lower(), options, n=1)
+            advice = f"did you mean `{nearest[0]}`?" if nearest else f"choose from {', '.join(options)}"
+            raise StudyError(f"{where}: unknown {what} `{word}`; {advice}")
 
 
 def convert(table: object, kind: type[T], where: str) -> T:
     """Check a table that a user wrote against the fields of the struct `kind`."""
-    fields: tuple[str, ...] = getattr(kind, "__struct_encode_fields__", ())
-    for key in table if fields and isinstance(table, dict) else ():
-        if key not in fields:
-            raise StudyError(f"{where}: unknown key `{key}`; {suggest(key, fields)}")
+    _check_spelling(table, msgspec.inspect.type_info(kind), "", where)
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
         raise StudyError(f"{where}: {str(error).replace('`$.', '`')}") from None
+
+
+def _check_spelling(value: object, expected: msgspec.inspect.Type, name: str, where: str) -> None:
+    """msgspec would refuse these too, but without naming the nearest right word."""
+    match expected, value:
+        case msgspec.inspect.UnionType(types=options), _:
+            for option in options:
+                _check_spelling(value, option, name, where)
+        case msgspec.inspect.LiteralType(values=choices), str(word):
+            check_choices(name, [word], map(str, choices), where)
+        case msgspec.inspect.StructType(fields=fields), dict(table):
+            types = {field.name: field.type for field in fields}
+            check_choices("key", table, types, where)
+            for key, inner in table.items():
+                _check_spelling(inner, types[key], key, where)
 
 
 def read_versioned(path: Path, kind: type[T], version: int, what: str) -> T:

@@ -8,7 +8,7 @@ import msgspec
 
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.errors import StudyError
-from cot_ablation.files import convert, parse_toml, read_text, suggest
+from cot_ablation.files import check_choices, convert, parse_toml, read_text
 from cot_ablation.prompt import Prompt
 from cot_ablation.settings import ABLATIONS, STANDARD
 
@@ -70,6 +70,8 @@ def _from_text(text: str, path: Path) -> ExemplarSet:
         rationale = _trim(text[answered.end() : end]) if answered else ""
         if following == len(labels) and not rationale and _PLACEHOLDER.fullmatch(question):
             break  # The open slot that ends a prompt template, such as `Q: {question}`.
+        if following - first > 2:
+            raise StudyError(f"{path}, line {line}: this exemplar has two answers, or the next one lacks its `Q:`")
         if not question or not rationale:
             lacking = "answer; start it on a line of its own with `A:`" if question else "question"
             raise StudyError(f"{path}, line {line}: this exemplar has no {lacking}")
@@ -92,8 +94,7 @@ def _from_toml(text: str, path: Path, default_labels: tuple[str, str]) -> Exempl
     for index, table in enumerate(document.exemplar):
         place = f"{path}, line {headers[index]}" if index < len(headers) else f"{path}, exemplar {index + 1}"
         entry = convert(table, _Entry, place)
-        for setting in sorted(entry.written.keys() - {STANDARD, *ABLATIONS}):
-            raise StudyError(f"{place}: unknown setting `{setting}`; {suggest(setting, [STANDARD, *ABLATIONS])}")
+        check_choices("setting", entry.written, [STANDARD, *ABLATIONS], place)
         try:
             uses = {float(number): count for number, count in entry.question_uses.items()}
         except ValueError:

@@ -9,7 +9,7 @@ Depth = Annotated[int, Meta(ge=1, le=5)]
 MAX_GENERATED = 1_000_000
 
 
-class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Columns(msgspec.Struct, frozen=True):
     question: str | None = None
     answer: str | None = None
     steps: str | None = None

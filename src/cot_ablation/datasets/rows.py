@@ -25,6 +25,9 @@ def arithmetic_problem(row: Row, dataset: Dataset) -> Problem:
         steps = steps or rationale.strip() or None
     typed = not isinstance(stated, str | list)
     answers = _answers(Row(row.place, {"answer": stated}))
+    # An unquoted 1,200 spills into the next column, and would be read as 1.
+    if steps and re.fullmatch(r"\d{3}", steps) and steps not in answers:
+        raise StudyError(f"{row.place}: the steps `{steps}` may be the end of the answer; put the answer in quotes")
     return Problem(
         _question(row), tuple(a if typed and a.isdigit() else _number(a, row, dataset, typed) for a in answers), steps
     )

@@ -10,7 +10,7 @@ Positive = Annotated[float, Meta(gt=0)]
 Price = Annotated[float, Meta(ge=0)]
 
 
-class Prices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Prices(msgspec.Struct, frozen=True):
     """Dollars per million tokens."""
 
     input: Price

@@ -10,7 +10,6 @@ import msgspec
 import pytest
 
 from cot_ablation.errors import NotFetchedError, StudyError
-from cot_ablation.layout import cassette_path
 from cot_ablation.plugin.running import CELL_PROPERTY, Runner
 from cot_ablation.results import Cell, Missing, Triple
 from cot_ablation.settings import BASELINES
@@ -117,7 +116,11 @@ class Controller:
             self.cells[triple] = msgspec.json.decode(str(report.user_properties.pop()[1]), type=Cell)
         if report.failed:
             message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "its worker died")
-            reason = message.removeprefix("Failed: ").replace(f"{self.study.root}{os.sep}", "")
+            reason = (
+                message.removeprefix("Failed: ")
+                .removeprefix("AssertionError: ")
+                .replace(f"{self.study.root}{os.sep}", "")
+            )
             self.missing[triple] = Missing(triple, "failed", reason.partition("\nassert")[0])
         elif report.skipped and isinstance(report.longrepr, tuple):
             self.missing[triple] = Missing(triple, "skipped", report.longrepr[2].removeprefix("Skipped: "))
@@ -129,15 +132,14 @@ class Controller:
         from cot_ablation.report import write_report
 
         tested = [self.cells[t] for t in self.selected if t in self.cells and t not in self.missing]
-        scored = {cell.triple: cell for cell in (*tested, *self._baselines(tested))}
-        cells = [scored[triple] for triple in self.study.triples if triple in scored]
-        missing = [self.missing.get(t, Missing(t, "not run")) for t in self.study.triples if t not in scored]
+        self._add_baselines(self.selected)
+        results = [self.missing.get(t) or self.cells.get(t) or Missing(t, "not run") for t in self.study.triples]
         alarms = [] if self.options.pin else regressions(tested, self.runner.pins)
         folder = self.config.invocation_params.dir / (self.options.report or self.study.root / "reporting/out")
         try:
             if self.options.pin:
                 self.runner.pins.store(tested)
-            report = write_report(cells, missing, self.study.root / "reporting", folder)
+            report = write_report(results, self.study.root / "reporting", folder)
             self.summary = [report.terminal, f"report: {folder / 'report.md'}"]
             if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
                 with Path(step_summary).open("a", encoding="utf-8") as file:
@@ -150,22 +152,14 @@ class Controller:
         if alarms and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def _baselines(self, tested: list[Cell]) -> list[Cell]:
-        """The standard and CoT rows that the selection left out: one row alone says nothing."""
-        wanted = {cell.triple._replace(setting=setting) for cell in tested for setting in BASELINES}
-        found = []
-        for triple in sorted(wanted.intersection(self.study.triples).difference(self.selected or ())):
-            if cassette_path(self.study.root / "cassettes", triple).exists():
-                try:
-                    cell = self.runner.score(triple)
-                    if drift := self.runner.pins.drift(cell):
-                        raise StudyError(drift[0])
-                    found.append(cell)
-                except StudyError as error:
-                    self.missing[triple] = Missing(
-                        triple, "failed", str(error).replace(f"{self.study.root}{os.sep}", "")
-                    )
-        return found
+    def _add_baselines(self, selected: list[Triple]) -> None:
+        """Score the standard and CoT rows that the selection left out: one row alone says nothing."""
+        wanted = {triple._replace(setting=setting) for triple in selected for setting in BASELINES}
+        for triple in wanted.intersection(self.study.triples).difference(selected):
+            with suppress(StudyError):  # Without a whole recording, the row is shown as not run.
+                self.cells[triple] = self.runner.score(triple)
+                if drift := self.runner.pins.drift(self.cells[triple]):
+                    self.missing[triple] = Missing(triple, "failed", drift[0])
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         skipped = [entry.reason for entry in self.missing.values() if entry.status == "skipped"]

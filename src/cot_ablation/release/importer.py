@@ -31,7 +31,7 @@ _STEMS = {
 }
 
 
-def _stem(setting: str, dataset: str) -> str:
+def release_name(setting: str, dataset: str) -> str:
     """The release's name for a setting, which is shortened for Bamboogle."""
     stem = _STEMS.get(setting, setting)
     return stem.removesuffix("ence").removesuffix("ance") if dataset == "bamboogle" else stem
@@ -40,14 +40,14 @@ def _stem(setting: str, dataset: str) -> str:
 def result_file(triple: Triple) -> str:
     setting, dataset, model = triple
     run = f"eng{model}.sample{_SAMPLES[dataset]}.seed1357.temp0.0."
-    return f"result_{dataset}/{dataset}_{_stem(setting, dataset)}.{run}.jsonl"
+    return f"result_{dataset}/{dataset}_{release_name(setting, dataset)}.{run}.jsonl"
 
 
 def import_release(files: Mapping[str, bytes], root: Path) -> list[Triple]:
     _write_datasets(files, root / "fixtures")
     for dataset, folder in _PROMPT_FOLDERS.items():
         for setting in TABLE_2:
-            prompt = files[f"{folder}/{_stem(setting, dataset)}.txt"]
+            prompt = files[f"{folder}/{release_name(setting, dataset)}.txt"]
             write_file(root / "prompts" / FOLDER / dataset / f"{setting}.txt", prompt)
     triples = [
         Triple(setting, dataset, model) for model in SETTINGS for dataset in DATASETS for setting in SETTINGS[model]

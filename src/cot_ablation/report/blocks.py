@@ -119,10 +119,9 @@ def in_table_order(settings: list[str]) -> list[str]:
     return [*(name for name in TABLE_2 if name in settings), *dict.fromkeys(s for s in settings if s not in TABLE_2)]
 
 
-def group(cells: list[Cell], missing: list[Missing]) -> list[Block]:
+def group(results: list[Cell | Missing]) -> list[Block]:
     """Blocks in which nothing was attempted are left out."""
     blocks: dict[tuple[str, str], Block] = {}
-    results: list[Cell | Missing] = [*cells, *missing]
     for result in results:
         setting, dataset, model = result.triple
         block = blocks.setdefault((model, dataset), Block(model, dataset))

@@ -30,8 +30,11 @@ class Report:
     """The findings and Table 2, in markdown."""
 
 
-def write_report(cells: list[Cell], missing: list[Missing], reporting: Path, folder: Path) -> Report:
-    every_block = group(cells, missing)
+def write_report(results: list[Cell | Missing], reporting: Path, folder: Path) -> Report:
+    """`results` has an entry for every triple of the study, in the order in which to show them."""
+    cells = [result for result in results if isinstance(result, Cell)]
+    missing = [result for result in results if isinstance(result, Missing)]
+    every_block = group(results)
     blocks = [block for block in every_block if block.cells]
     claims = read_claims(_editable(reporting, "claims.toml"))
     findings = {id(block): [judge(claim, block) for claim in claims] for block in blocks}

@@ -41,6 +41,8 @@ _CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|for|over|out of|per|each|every|on|all|the|her|his|those|these|than|from) \$?$", re.IGNORECASE
 )
 _RESULT = re.compile(rf"[=≈] {{0,3}}[*_]{{0,2}}(?:\\boxed\{{ ?)?[-−]?{CURRENCY}?[-−]?({DIGITS}(?:/\d++)?+)")
+_OR = re.compile(r"(?:[^.\n]{0,30}?,)?(?: [a-z]{1,12})? or ")
+_UNIT = re.compile(r" ?(%|[a-z]{3,12})")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -79,8 +81,17 @@ def _explicit(text: str, question: str, cut_off: bool) -> str | None:
         correction = _CORRECTION.search(text, found.end())
         if correction and not cut_off and "=" in text[correction.end() :]:
             return _concluded(text[correction.end() :], question)
-        return canonical(found)
+        return canonical(_in_unit_asked(text, found, question))
     return None
+
+
+def _in_unit_asked(text: str, found: re.Match[str], question: str) -> re.Match[str]:
+    """Of `120 seconds, or 2 minutes`, the one that the question asks for."""
+    link = _OR.match(text, found.end())
+    other = VALUE.match(text, link.end()) if link else None
+    unit = _UNIT.match(text, other.end()) if other else None
+    asked = SENTENCE_GAP.split(question)[-1] if unit else ""
+    return other if other and unit and unit[1].replace("%", "percent") in asked else found
 
 
 def _marked_value(text: str, marker: re.Match[str], question: str) -> re.Match[str] | None:

@@ -56,8 +56,9 @@ def estimate(differences: Matrix) -> Estimate:
         residuals = differences - by_item - differences.mean(axis=1, keepdims=True) + by_item.mean()
         noise = float(np.square(residuals).sum()) / (freedom * (draws - 1)) / differences.size
         draw_variance = max(between - noise, 0.0)
-        # Satterthwaite's degrees of freedom: few draws leave the spread between them uncertain.
-        freedom = (item_variance + draw_variance) ** 2 / (item_variance**2 / freedom + between**2 / (draws - 1))
+        # Few draws leave the spread between them uncertain. Satterthwaite's formula squares these
+        # weights, and then covers too rarely at two or three draws.
+        freedom = (item_variance + draw_variance) / (item_variance / freedom + between / (draws - 1))
         freedom = max(freedom, draws - 1.0) if items > 1 else 1.0
     return Estimate(float(by_item.mean()), items, item_variance, draw_variance, freedom)
 

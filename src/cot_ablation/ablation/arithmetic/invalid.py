@@ -16,6 +16,7 @@ from cot_ablation.text.equations import NOTE
 from cot_ablation.text.numbers import CURRENCY, decimals, plain, tidy
 from cot_ablation.text.words import shares_topic, topic_words
 
+_PLANS = 150
 _TRIES = 30
 _SHORTLIST = 4
 _FALLACIES = ("wrong_operation", "unwarranted_number", "unrelated_relation")
@@ -47,7 +48,7 @@ def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rati
     if not givens:
         raise UnsuitableError("the rationale uses no number of the question")
     planner = _Planner(rationale, exemplar, list(dict.fromkeys(givens)), set(givens) - stated, chance)
-    plans = list(islice(filter(None, (planner.plan() for _ in range(_TRIES))), _SHORTLIST))
+    plans = list(islice(filter(None, (planner.plan() for _ in range(_PLANS))), _SHORTLIST))
     if not plans:
         raise UnsuitableError("no wrong chain of true equations reaches the answer")
     # A small closing number passes for a detail of the story; a large one looks like a patch.

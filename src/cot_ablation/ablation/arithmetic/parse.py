@@ -51,6 +51,8 @@ def mistake(rationale: Rationale) -> str | None:
     answer = rationale.conclusion.objects
     if not rationale.steps or not answer or any(item.needs for item in answer):
         return "a rationale needs its steps and then a final-answer sentence, such as `The answer is 6.`"
+    if answer[-1].value not in {item.value for item in rationale.objects}:
+        return f"the final answer, {answer[-1].text}, is not what the steps arrive at"
     return None
 
 

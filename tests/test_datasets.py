@@ -1,0 +1,194 @@
+"""Datasets from files as people save them, and from the generators."""
+
+import datetime
+import io
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cot_ablation.datasets.two_hop import two_hop
+from cot_ablation.datasets.word_problems import scenarios, word_problems
+from cot_ablation.errors import StudyError
+from cot_ablation.scoring.gold import read_gold
+from cot_ablation.study import Study
+from cot_ablation.text.words import topic_words
+from studies import CHECKOUT
+
+CLEAN = 'question,answer\n"Zoë has 1,000 figs, and 200 more?",1200\nHow much is a café ticket?,5\n'
+EXPECTED = [("Zoë has 1,000 figs, and 200 more?", ("1200",)), ("How much is a café ticket?", ("5",))]
+RECORDS = [{"question": question, "answer": int(answer)} for question, (answer,) in EXPECTED]
+
+
+@pytest.fixture
+def load(study):
+    def load(content, name="own.csv", **dataset):
+        study.write(f"fixtures/{name}", content)
+        study.configure(dataset={"path": name} | dataset)
+        loaded = Study(study.root)
+        return loaded.problems(loaded.triples[0])
+
+    return load
+
+
+def pairs(problems):
+    return [(problem.question, problem.answers) for problem in problems]
+
+
+SAVED = {
+    "bom.csv": CLEAN.encode("utf-8-sig"),
+    "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "semicolons.csv": "sep=;\nquestion;answer\nZoë has 1,000 figs, and 200 more?;1,200\nHow much is a café ticket?;$5\n",
+    "title.CSV": "My questions,\n,\n" + CLEAN.replace("question,answer", " Question , ANSWER ").replace("0\n", "0\n\n,\n"),
+    "spelling.csv": CLEAN.replace(",1200", ', "$1,200.00"').replace(",5", ",5 dollars"),
+    "unicode.tsv": "id\tanswer\tquestion\n1\t1 200\tZoë has 1,000 figs, and 200 more?\n2\t5.0\tHow much is a café ticket?".encode("utf-16"),
+    "array.json": json.dumps(RECORDS, indent=2),
+    "lines.json": "\n".join(map(json.dumps, RECORDS)),
+    "lines.jsonl": "\ufeff" + "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in RECORDS),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_file_gives_the_same_problems_however_it_was_saved(load, name):
+    assert pairs(load(SAVED[name], name)) == EXPECTED
+
+
+def workbook(rows):
+    book, output = pytest.importorskip("openpyxl").Workbook(), io.BytesIO()
+    for row in rows:
+        book.active.append(row)
+    book.save(output)
+    return output.getvalue()
+
+
+def test_xlsx(load):
+    rows = [["Quiz"], [], ["Question", "Answer"], [EXPECTED[0][0], 1200.0], [], [EXPECTED[1][0], "$5"]]
+    assert pairs(load(workbook(rows), "own.xlsx")) == EXPECTED
+    with pytest.raises(StudyError, match=r"row 2: the answer is a datetime"):
+        load(workbook([["question", "answer"], ["When?", datetime.datetime(1932, 5, 29)]]), "own.xlsx")
+    with pytest.raises(StudyError, match=r"own\.xlsx: not a readable xlsx file"):
+        load(CLEAN, "own.xlsx")
+
+
+def test_parquet(load, tmp_path):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    parquet.write_table(arrow.Table.from_pylist(RECORDS), tmp_path / "own.parquet")
+    assert pairs(load((tmp_path / "own.parquet").read_bytes(), "own.parquet")) == EXPECTED
+    with pytest.raises(StudyError, match="not a readable Parquet file"):
+        load(CLEAN, "own.parquet")
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("question,answer\nHow many?,1,200\n", "a.csv", "a.csv, row 2: more cells than the header"),
+        ("question,answer,steps\nHow many?,1,200\n", "a.csv", "a.csv, row 2: the steps `200`"),
+        ("question,answer\nOne?,1\nTwo?,\n", "a.csv", "a.csv, row 3: the answer is empty"),
+        ("question,answer\n,1\n", "a.csv", "a.csv, row 2: the question is empty"),
+        ("question,answer\nHow many?,lots\n", "a.csv", "row 2: the answer `lots` is not a number"),
+        ("question,answer\nHow many?,3-Apr\n", "a.csv", "row 2: the answer `3-Apr` is not a number"),
+        ("question,answer\nHow many?,5k\n", "a.csv", "row 2: the answer `5k` is not a number"),
+        ("question;answer\nHow many?;1,5\n", "a.csv", "row 2: the answer `1,5` is not a number; if its comma"),
+        ("question;answer\nHow many?;0,125\n", "a.csv", "if its comma is a decimal mark"),
+        ("question;answer\nHow many?;1.200\n", "a.csv", "row 2: the point in the answer `1.200` may separate"),
+        ('question,answer\n"How many?,1\nTwo?,2\n', "a.csv", "look for an unmatched quote"),
+        ("question,answer,Answer\nOne?,1,2\n", "a.csv", "two columns are called `answer`"),
+        ("problem,target\nOne?,1\n", "a.csv", "a.csv: found no columns `question` and `answer`"),
+        ("question,answer\n", "a.csv", "a.csv: no questions found"),
+        ('{"question": "One?", "answer": 1}\n{"question": "Two?"}', "a.jsonl", "a.jsonl, line 2: found no columns"),
+        (
+            '{"question": "One?", "answer": 1}\n{"question": ',
+            "a.jsonl",
+            "a.jsonl: not valid JSON: Expecting value: line 2",
+        ),
+        ("[1, 2]", "a.json", "a.json, item 1: expected an object"),
+        ("question,answer", "a.docx", "a.docx: unknown format"),
+    ],
+)
+def test_what_is_ambiguous_or_broken_is_refused_with_its_place(load, content, name, message):
+    with pytest.raises(StudyError, match=re.escape(message)):
+        load(content, name)
+
+
+def test_a_file_past_the_limit_is_refused_unread(study):
+    with (study.root / "fixtures/sums.csv").open("wb") as file:
+        file.truncate(200_000_001)
+    assert "sums.csv: larger than the limit of 200 MB" in study.run().text
+
+
+def test_decimal_commas_mapped_columns_and_several_answers(load):
+    text = "Frage;Lösung\nEins?;1,5\nZwei?;1.200 | 3/4\n"
+    problems = load(text, decimal=",", columns={"question": "frage", "answer": "Lösung"})
+    assert pairs(problems) == [("Eins?", ("1.5",)), ("Zwei?", ("1200", "3/4"))]
+
+
+def test_gold_steps_in_every_layout(load):
+    rows = [
+        {"question": "A?", "answer": "He has 3*4=<<3*4=12>>12 figs\nThen 12+1,000=<<12+1000=1012>>1,012\n#### 1,012"},
+        {"question": "B?", "answer": 1012, "steps": "He has 3 bags. 3 * 4 = 12 in 2 days; 12 + 1,000 = 1,012."},
+        {"question": "C?", "answer": 1012, "Gold steps": ["3 x 4 = 12", "12 + 1000 = 1012"]},
+        {"question": "D?", "answer": 1012, "steps": [12, 1012]},
+    ]
+    problems = load(json.dumps(rows), "own.json")
+    assert {(problem.answers, read_gold(problem.steps).derived) for problem in problems} == {(("1012",), (12, 1012))}
+
+
+def test_without_gold_steps_the_inter_columns_are_not_applicable(study):
+    study.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\n")
+    study.record()
+    assert "| CoT (Chain-of-thought prompting) | N/A | N/A | 100.0 |" in study.out.markdown
+
+
+def test_qa_answers_and_entities(load):
+    [problem] = load("question,answer,entities\nWhere?,UK|United Kingdom,Dickens|Charles Dickens; Kent\n", task="qa")
+    assert (problem.answers, problem.entities) == (
+        ("UK", "United Kingdom"),
+        (("Dickens", "Charles Dickens"), ("Kent",)),
+    )
+
+
+def test_a_sample_is_seeded_in_file_order_and_grows_without_changing(load):
+    text = "question,answer\n" + "".join(f"Item {n}?,{n}\n" for n in range(100))
+    small, large, other = (
+        [int(problem.answers[0]) for problem in load(text, sample=size, seed=seed)]
+        for size, seed in ((10, 0), (20, 0), (10, 1))
+    )
+    assert (len(small), small == sorted(small), set(small) < set(large), small == other) == (10, True, True, False)
+
+
+@settings(max_examples=25)
+@given(st.integers(), st.integers(1, 5), st.sampled_from([10, 30, 500, 10**6]))
+def test_each_generated_answer_follows_from_its_steps(seed, depth, largest):
+    problems = word_problems(33, seed, (depth, depth), largest)
+    assert len({problem.question for problem in problems}) == 33
+    for problem in problems:
+        available = [int(number) for number in re.findall(r"\d+", problem.question)]
+        assert max(available) <= largest
+        for left, symbol, right, result in re.findall(r"<<(\d+)(.)(\d+)=(\d+)>>", problem.steps):
+            a, b = int(left), int(right)
+            assert {"+": a + b, "-": a - b, "*": a * b, "/": a / b}[symbol] == int(result) > 0
+            available.remove(a)
+            available.remove(b)
+            available.append(int(result))
+        assert (available, len(read_gold(problem.steps).derived)) == ([int(problem.answers[0])], depth)
+
+
+def test_generated_sets_grow_without_changing_and_differ_by_seed():
+    small, large, other = (word_problems(size, seed, (1, 5), 30) for size, seed in ((50, 1), (100, 1), (50, 2)))
+    assert small == large[:50]
+    assert not set(small) & set(other)
+
+
+def test_there_are_over_30_scenarios_and_none_is_an_exemplars():
+    things = {re.search(r"{} (?:clean )?(\w+)", scenario["start"])[1] for scenario in scenarios()}
+    assert len(things) >= 30
+    assert not topic_words(" ".join(things)) & topic_words((CHECKOUT / "prompts/arithmetic.txt").read_text())
+
+
+def test_no_two_hop_question_gives_away_its_entity_or_answer():
+    problems = two_hop(0)
+    assert len({problem.question for problem in problems}) == len(problems) > 100
+    for problem in problems:
+        assert not any(name.lower() in problem.question.lower() for name in (*problem.answers, *problem.entities[0]))

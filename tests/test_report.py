@@ -1,0 +1,173 @@
+"""The report's verdicts and safety, and the gate on pinned scores."""
+
+import csv
+import json
+import re
+from xml.etree import ElementTree
+
+import pytest
+from markdown_it import MarkdownIt
+
+from cot_ablation.report.formats import csv_table
+from scripted_server import completion, right_reply
+from studies import files_under, toml
+
+THREE = ["standard", "chain_of_thought", "invalid_reasoning"]
+WRONG = "The crate holds 1 pear. The answer is 1."
+
+
+def scripted(study, server, *scripts, items=60):
+    """Give each of the three settings its own behaviour."""
+    study.configure(items=items, settings=THREE, concurrency=16)
+    for setting, script in zip(THREE, scripts, strict=True):
+        server.script = script
+        study.record("-k", setting)
+    return {finding["claim"]: finding for finding in study.out.results["findings"]}
+
+
+def share(right):
+    return lambda call: None if call.item % 10 < 10 * right else WRONG
+
+
+def cut_off(call):
+    return completion(call, "So the crate", "length")
+
+
+@pytest.mark.parametrize(
+    ("scripts", "verdict", "note"),
+    [
+        ((share(0), share(0.8), share(0.8)), "supported", ""),
+        ((share(0), share(0.8), share(0.2)), "contradicted", ""),
+        ((share(0), share(0.8), share(0.7)), "inconclusive", r"About \d+ items would settle it"),
+        ((share(0.8), share(0.8), share(0.2)), "withheld", "no gain over standard"),
+        ((share(0), share(0), share(0)), "withheld", "at the floor"),
+        ((share(0), share(1), share(1)), "withheld", "at the ceiling"),
+        ((share(0), share(0.8), cut_off), "withheld", "Cut-off replies could explain the gap"),
+    ],
+)
+def test_verdicts(study, server, scripts, verdict, note):
+    findings = scripted(study, server, *scripts)
+    finding = findings["Invalid reasoning keeps at least 80% of CoT's answer score"]
+    assert (finding["verdict"], bool(re.search(note, finding["note"]))) == (verdict, True)
+    assert "100% of the standard replies reason anyway" in findings["CoT beats standard prompting"]["note"]
+    assert "hold for this prompt only" in study.out.markdown
+
+
+def test_shares_kept_flips_and_error_types(study, server):
+    def ablated(call):
+        n = call.item
+        wrong_sum, wrong_plan = f"So {n} + 7 = 999. The answer is 999.", f"So {n} * 0 = 0. The answer is 0."
+        return {0: wrong_sum, 1: wrong_plan, 2: wrong_plan, 3: wrong_plan, 8: WRONG}.get(n % 10)
+
+    scripted(study, server, share(0.2), share(0.8), ablated)
+    [found] = study.out.find("comparisons", setting="invalid_reasoning", metric="answer_accuracy")
+    assert [found[name] for name in ("difference", "score_kept", "gain_kept")] == pytest.approx([-0.3, 0.625, 0.5])
+    assert (found["only_setting"], found["only_baseline"]) == (6, 24)
+    assert "| ① Invalid reasoning | 30 | 6 | 24 | 25% / 0% / 75% | 0% / 0% / 100% |" in study.out.markdown
+
+
+def test_one_item_makes_a_report_without_verdicts(study, server):
+    findings = scripted(study, server, share(0), share(1), share(0), items=1)
+    assert {finding["verdict"] for finding in findings.values()} == {"inconclusive", "withheld", "not run"}
+
+
+def test_text_from_models_and_datasets_stays_text(study, server):
+    attack = (
+        "\\| a | b\n\n# EVIL ```\n<script>EVIL</script> ![EVIL](http://e.test/a.png) [EVIL](x) www.e.test **EVIL** $x$"
+    )
+    study.configure(settings=THREE[1:])
+    study.write("fixtures/own.json", json.dumps([{"question": f"Crate 1 {attack}", "answer": 8}]))
+    study.configure(settings=THREE[1:], dataset={"path": "own.json"}, system_prompt=attack)
+    server.script = lambda call: completion(call, right_reply(1) if call.number else attack, model=attack)
+    study.record()
+
+    pages = {name: text.decode() for name, text in files_under(study.out.folder).items() if name.endswith(".md")}
+    assert len(pages) == 3
+    for text in pages.values():
+        html = MarkdownIt("commonmark").enable("table").render(text)
+        assert "EVIL" in html
+        assert not re.search(r"<script|<(?:h1|strong)>EVIL|(?:src|href)=\"(?:http|x)", html)
+        outside_code = re.sub(r"(?s)<pre>.*?</pre>", "", html)
+        assert "http://" not in outside_code
+        assert "www.e" not in outside_code
+    flips = MarkdownIt("commonmark").enable("table").render(pages["pages/m,sums.flips.md"])
+    assert (flips.count("<tr>"), flips.count("<td"), "RIGHT: The crate" in flips) == (2, 5, True)
+
+
+def test_spreadsheet_cells_are_never_formulas():
+    cells = ["=1+1", "@SUM(A1)", "+cmd", "-2+3", "-9.0", "+4.5", "-13%"]
+    rows = list(csv.reader(csv_table([{"text": cell} for cell in cells]).splitlines()))[1:]
+    assert rows == [["'=1+1"], ["'@SUM(A1)"], ["'+cmd"], ["'-2+3"], ["-9.0"], ["+4.5"], ["-13%"]]
+
+
+def test_ten_models_get_a_row_each_and_a_smaller_run_leaves_nothing_stale(study, server):
+    study.configure(settings=THREE)
+    study.write("fixtures/models.toml", toml({f"lab/model_{n}": {"base_url": server.url} for n in range(10)}))
+    study.record()
+    files = files_under(study.out.folder)
+    assert len(re.findall(r"(?m)^\| lab/model_\d \| sums \| robust \|", study.out.markdown)) == 10
+    assert all(
+        ElementTree.fromstring(files[name]).tag.endswith("svg")
+        for name in ("differences.svg", "depth.svg", "models.svg")
+    )
+    assert files["tables/table2.tex"].count(b"(1) Invalid reasoning") == 10
+
+    study.run("-k", "standard and model_3")
+    assert not [name for name in files_under(study.out.folder) if name == "models.svg" or "model_4" in name]
+
+
+def test_claims_and_templates_are_the_users_to_edit(study):
+    study.configure(settings=THREE)
+    claim = '[[claim]]\ntitle = "Mine"\ntext = "My claim"\nhigher = ["standard"]\nlower = "chain_of_thought"\n'
+    study.write("reporting/claims.toml", claim)
+    study.write("reporting/templates/report.md.j2", "Top\n{{ summary }}")
+    study.record()
+    assert (study.out.markdown[:4], "| My claim |" in study.out.markdown) == ("Top\n", True)
+
+    study.write("reporting/templates/report.md.j2", "\n{% if %}")
+    result = study.run()
+    assert (result.ret, "report.md.j2, line 2" in result.text) == (1, True)
+
+
+def test_metrics_reach_junit_and_the_job_summary(study, monkeypatch):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(study.write("summary.md", "earlier step\n")))
+    study.record("--junitxml=junit.xml", "--cot-report", "elsewhere")
+    properties = {
+        node.get("name"): node.get("value") for node in ElementTree.parse(study.root / "junit.xml").iter("property")
+    }
+    assert properties.keys() == {"n", "scoring", "answer_accuracy", "inter_f1", "inter_precision", "inter_recall"}
+    assert re.match(r"(?s)earlier step\n.*Table 2.*100\.0", (study.root / "summary.md").read_text(encoding="utf-8"))
+    assert ((study.root / "elsewhere/report.md").exists(), study.out.folder.exists()) == (True, False)
+
+
+@pytest.fixture
+def pinned(study, server):
+    study.configure(items=60, concurrency=16)
+    server.script = share(0.8)
+    study.record("--cot-pin")
+    return study
+
+
+def test_the_same_recording_must_match_its_pins_exactly(pinned):
+    pinned.run().assert_outcomes(passed=1)
+    pinned.cassette().write_text(pinned.cassette().read_text().replace("The answer is 10.", "The answer is 11."))
+    result = pinned.run()
+    result.assert_outcomes(failed=1)
+    assert "answer_accuracy differs from its pin on 1 items of the same recording, first on item 3" in result.text
+    for other in (["--cot-limit", "50"], ["--cot-scoring", "paper"], ["--cot-pin"], []):
+        pinned.run(*other).assert_outcomes(passed=1)
+
+
+@pytest.mark.parametrize(
+    ("script", "alarm"),
+    [
+        (lambda call: WRONG if call.item == 0 else share(0.8)(call), None),
+        (share(1), None),
+        (share(0.4), "REGRESSION"),
+        (lambda call: completion(call, ""), "OUTAGE"),
+    ],
+)
+def test_a_new_recording_fails_only_where_it_is_significantly_worse(pinned, server, script, alarm):
+    server.script = script
+    result = pinned.record("--cot-afresh")
+    assert (result.ret, set(re.findall("REGRESSION|OUTAGE", result.text))) == ((1, {alarm}) if alarm else (0, set()))

@@ -1,0 +1,85 @@
+"""Seeded simulations of the intervals, tests and verdicts, and their edge cases."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from scipy.stats import binomtest
+
+from cot_ablation.statistics.paired import estimate, holm, paired_p_value
+from cot_ablation.statistics.verdicts import items_to_settle, verdict
+
+RUNS = 1500
+DESIGNS = [(125, 1), (800, 1), (125, 3), (800, 3), (125, 10), (800, 10)]
+
+
+def experiments(items, draws, effect, settings=1, runs=RUNS):
+    """Items differ in difficulty and in how a prompt suits them, and draws differ in quality."""
+    chance = np.random.default_rng([items, draws])
+    for _ in range(runs):
+        difficulty = chance.normal(0, 2, items)
+
+        def scores(rows, shift, difficulty=difficulty):
+            quality = chance.normal(0, 0.2 * (rows > 1), (rows, 1))
+            logit = difficulty + chance.normal(0, 1, items) + quality + shift
+            return (chance.random((rows, items)) < expit(logit)).astype(float)
+
+        yield scores(1, 0), [scores(draws, effect) for _ in range(settings)]
+
+
+@pytest.mark.parametrize(("items", "draws"), DESIGNS)
+def test_intervals_cover_at_about_95_percent(items, draws):
+    found = [estimate(setting - baseline) for baseline, [setting] in experiments(items, draws, effect=-0.6)]
+    truth = np.mean([each.value for each in found])
+    assert 0.93 <= np.mean([low <= truth <= high for low, high in (each.interval() for each in found)]) <= 0.985
+
+
+@pytest.mark.parametrize(("items", "draws"), DESIGNS)
+def test_without_an_effect_false_verdicts_and_false_alarms_stay_within_5_percent(items, draws):
+    single, several, alarms = [], [], []
+    for baseline, settings in experiments(items, draws, effect=0, settings=3, runs=1000):
+        margins = [estimate(setting - baseline) for setting in settings]
+        single.append(verdict(margins[:1]) != "inconclusive")
+        several.append(verdict(margins) != "inconclusive")
+        alarms.append(min(holm([paired_p_value(setting, baseline) for setting in settings])) < 0.05)
+    for errors in (single, several, alarms):
+        assert binomtest(sum(errors), len(errors), 0.05, alternative="greater").pvalue > 0.02
+
+
+def test_the_items_said_to_settle_a_claim_do_so_about_four_times_in_five():
+    pooled = np.hstack([setting - baseline for baseline, [setting] in experiments(100, 1, -0.3, runs=400)])
+    found = estimate(pooled)
+    needed = items_to_settle(type(found)(found.value, 100, found.item_variance * 400, 0, 99))
+    settled = [verdict([estimate(s - b)]) == "contradicted" for b, [s] in experiments(needed, 1, -0.3, runs=300)]
+    assert 0.65 < np.mean(settled) < 0.92
+
+
+def test_one_draw_of_right_or_wrong_gets_the_exact_mcnemar_test():
+    first, second = np.array([[1.0] * 9 + [0] * 2 + [1] * 30]), np.array([[0.0] * 9 + [1] * 2 + [1] * 30])
+    assert paired_p_value(first, second) == pytest.approx(binomtest(2, 11).pvalue)
+
+
+def test_copies_of_a_draw_do_not_narrow_the_interval():
+    [(baseline, [setting])] = experiments(125, 1, -0.5, runs=1)
+    assert estimate(np.repeat(setting, 5, axis=0) - baseline).interval() == pytest.approx(
+        estimate(setting - baseline).interval()
+    )
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 1), (1, 100), (3, 100)])
+def test_without_disagreements_there_is_no_certainty(shape):
+    zeros = np.zeros(shape)
+    low, high = estimate(zeros).interval()
+    assert (low < -0.01, high > 0.01, paired_p_value(zeros, zeros), items_to_settle(estimate(zeros))) == (
+        True,
+        True,
+        1,
+        None,
+    )
+
+
+def test_one_item_settles_nothing():
+    assert estimate(np.ones((1, 1))).interval() == (-1, 1)
