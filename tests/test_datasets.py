@@ -40,14 +40,15 @@ def pairs(problems):
 SAVED = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "windows.csv": CLEAN.replace("\n", "\r\n").encode("cp1252"),
-    "semicolons.csv": "sep=;\nquestion;answer\nZoë has 1,000 figs, and 200 more?;1,200\nHow much is a café ticket?;$5\n",
-    "title.CSV": "My questions,\n,\n" + CLEAN.replace("question,answer", " Question , ANSWER ").replace("0\n", "0\n\n,\n"),
+    "semicolons.csv": f"sep=;\nquestion;answer\n{EXPECTED[0][0]};1,200\n{EXPECTED[1][0]};$5\n",
+    "title.CSV": "My questions,\n,\n"
+    + CLEAN.replace("question,answer", " Question , ANSWER ").replace("0\n", "0\n\n,\n"),
     "spelling.csv": CLEAN.replace(",1200", ', "$1,200.00"').replace(",5", ",5 dollars"),
-    "unicode.tsv": "id\tanswer\tquestion\n1\t1 200\tZoë has 1,000 figs, and 200 more?\n2\t5.0\tHow much is a café ticket?".encode("utf-16"),
+    "unicode.tsv": f"id\tanswer\tquestion\n1\t1 200\t{EXPECTED[0][0]}\n2\t5.0\t{EXPECTED[1][0]}".encode("utf-16"),
     "array.json": json.dumps(RECORDS, indent=2),
     "lines.json": "\n".join(map(json.dumps, RECORDS)),
     "lines.jsonl": "\ufeff" + "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in RECORDS),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", SAVED)

@@ -63,15 +63,34 @@ def test_labels_and_an_instruction_are_kept(show):
 @pytest.mark.parametrize(
     ("question", "rationale"),
     [
-        ("A pen costs $1.50. Bo buys 4 pens. How much does he pay?", "A pen costs $1.50. Bo buys 4 pens. So he pays $1.50 × 4 = $6.00. The answer is $6."),
-        ("A coat costs $80 and is 25% off. What is the price of the coat?", "The coat costs $80. The cut is 80 * 25% = $20. So the price is 80 - 20 = $60. The answer is 60."),
-        ("A coat costs $80 and is 25% off. What is the price of the coat?", "The cut on the coat is 80 * 0.25 = $<<80*.25=20>>20\nThe price is 80 - 20 = $<<80-20=60>>60\n#### 60"),
-        ("Bo has 1,200 nails, 30 screws and twenty-five bolts. How many parts has he?", "Bo has 1,200 nails, 30 screws and 25 bolts. So he has 1,200 + 30 + 25 = 1,255 parts. The answer is 1,255."),
-        ("Bo packs 3 red and 5 blue pens in each of 6 boxes. How many pens does he pack?", "1. Bo packs 3 red pens and 5 blue pens.\n2. There are 6 boxes.\n3. So he packs (3 + 5) * 6 = 8 * 6 = 48 pens.\nThe answer is 48."),
-        ("It is 4 degrees in the shed and then it cools by 11 degrees. How warm is the shed?", "The shed is at 4 degrees. It cools by 11 degrees. So it is at 4 - 11 = -7 degrees. The answer is -7."),
+        (
+            "A pen costs $1.50. Bo buys 4 pens. How much does he pay?",
+            "A pen costs $1.50. Bo buys 4 pens. So he pays $1.50 × 4 = $6.00. The answer is $6.",
+        ),
+        (
+            "A coat costs $80 and is 25% off. What is the price of the coat?",
+            "The coat costs $80. The cut is 80 * 25% = $20. So the price is 80 - 20 = $60. The answer is 60.",
+        ),
+        (
+            "A coat costs $80 and is 25% off. What is the price of the coat?",
+            "The cut on the coat is 80 * 0.25 = $<<80*.25=20>>20\nThe price is 80 - 20 = $<<80-20=60>>60\n#### 60",
+        ),
+        (
+            "Bo has 1,200 nails, 30 screws and twenty-five bolts. How many parts has he?",
+            "Bo has 1,200 nails, 30 screws and 25 bolts. So he has 1,200 + 30 + 25 = 1,255 parts. The answer is 1,255.",
+        ),
+        (
+            "Bo packs 3 red and 5 blue pens in each of 6 boxes. How many pens does he pack?",
+            "1. Bo packs 3 red pens and 5 blue pens.\n2. There are 6 boxes.\n"
+            "3. So he packs (3 + 5) * 6 = 8 * 6 = 48 pens.\nThe answer is 48.",
+        ),
+        (
+            "It is 4 degrees in the shed and then it cools by 11 degrees. How warm is the shed?",
+            "The shed is at 4 degrees. It cools by 11 degrees. So it is at 4 - 11 = -7 degrees. The answer is -7.",
+        ),
     ],
     ids=["money", "percent", "notes", "separators and words", "list and chain", "negative"],
-)  # fmt: skip
+)
 def test_arithmetic_is_parsed_unaided(show, question, rationale):
     for seed in range(3):
         code, output = show(f"Q: {question}\nA: {rationale}", "--seed", seed)

@@ -141,7 +141,8 @@ def test_the_strategy_reaches_the_interesting_cases(feature):
 
 PLUMS = Exemplar(
     "Mira has 20 plums. She picks 7 more and eats 4. How many plums does she have?",
-    "Mira has 20 plums. She picks 7 more. She eats 4. So she has 20 + 7 = 27 plums. That leaves 27 - 4 = 23. The answer is 23.",
+    "Mira has 20 plums. She picks 7 more. She eats 4. So she has 20 + 7 = 27 plums. "
+    "That leaves 27 - 4 = 23. The answer is 23.",
 )
 
 
@@ -198,7 +199,7 @@ def test_an_operator_that_does_nothing_never_gets_through(operator, setting, cas
 
 def test_prompts_do_not_depend_on_the_process():
     def shown(hash_seed):
-        code = "from cot_ablation.cli import main; [main(['show', d, '--seed', '3']) for d in ('word_problems', 'two_hop')]"
+        code = "from cot_ablation.cli import main; main(['show', 'word_problems']); main(['show', 'two_hop'])"
         environment = os.environ | {"PYTHONHASHSEED": hash_seed}
         output = subprocess.check_output([sys.executable, "-c", code], cwd=CHECKOUT, env=environment)
         assert output.count(b"=====") == 18

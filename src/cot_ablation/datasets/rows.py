@@ -7,7 +7,7 @@ from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.tables import Row
 from cot_ablation.errors import StudyError
 from cot_ablation.problem import Problem
-from cot_ablation.text.equations import quantities_in
+from cot_ablation.text.equations import equations_in
 from cot_ablation.text.numbers import CURRENCY, plain
 from cot_ablation.text.values import VALUE, canonical
 
@@ -91,7 +91,7 @@ def _gold_steps(texts: list[str]) -> str | None:
     text = "\n".join(texts)
     notes = [
         f"<<{found.expression.render().replace(' ', '')}={plain(found.value)}>>"
-        for found in quantities_in(text)
+        for found in equations_in(text)
         if found.expression
     ]
     return "\n".join(notes or re.split(r"[;|\n]|, ", text)) or None

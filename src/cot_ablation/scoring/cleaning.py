@@ -4,7 +4,21 @@ import re
 
 _OPEN_THOUGHT = re.compile(r"<(?:think|thinking|thought)>")
 _CLOSE_THOUGHT = re.compile(r"</(?:think|thinking|thought)>")
-_NEXT_QUESTION = re.compile(r"(?:\n[*#\s]{0,8}|(?<=[.!?] ))(?:Q|(?:Next q|Q)uestion|Problem|User)(?: ?\d{1,2})?\**:")
+_NEXT_QUESTION = re.compile(
+    r"(?:\n[*#\s]{0,8}|(?<=[.!?] ))(?:(?:Q|(?:Next q|Q)uestion|Problem|Instruction|Human|User)(?: ?\d{1,2})?\**:"
+    r"|\[(?:Question|INST)\]|(?:Question|Problem) ?\d{0,2}\**\n)|<\|(?:im_start|im_end|endoftext|eot_id|user)\|>"
+)
+_LEAD = re.compile(
+    r"\s*(\*\*[^*\n:=]{1,60}\*\*|[^\s:=]{1,30}(?: [^\s:=]{1,30}){0,3}?)(?:[.!]?[ ]*\n|(?<=\w\w\w)\. (?=[A-Z])|\.?$)"
+)
+_NOT_AN_ANSWER = re.compile(
+    r"\W*(?:step|part|solution|sure|ok|okay|hmm|great|certainly|of course|let|good|well)\b|[#-]", re.IGNORECASE
+)
+CORRECTED = re.compile(
+    r"\b(?:wait|actually|sorry|correction|oops|I meant?|make that|or rather)\b(?:[\s,.:!—-]|\b(?:no|wait)\b){0,9}+"
+    r"(?P<restates>(?:it|that)(?:['’]s| is| should be| was) (?:actually )?)?",
+    re.IGNORECASE,
+)
 _LATEX = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -24,13 +38,16 @@ _LATEX = [
 # Sentences that follow an answer without being one.
 CHATTER = re.compile(
     r"\W*(?:let me know|i hope|hope th|would you|do you|if you|feel free|is there|note\b|n\.b|check\b"
-    r"|double.check|(?:to |let'?s |we can )(?:check|verify|confirm)|verif|thanks|thank you)",
+    r"|double.check|(?:to |let'?s |we can )(?:check|verify|confirm)|verif|thanks|thank you"
+    r"|(?:great|good) question|(?:sure|certainly|of course)\W*$)",
     re.IGNORECASE,
 )
 REFUSAL = re.compile(
-    r"\bI(?: a|['’])m (?:sorry|unable|not (?:sure|able))|\bI (?:can ?not|can['’]t|do not|don['’]t|need more|won['’]t)"
+    r"\bI(?: a|['’])m (?:sorry|unable|not (?:sure|able))|\bI(?:['’]d| would) need"
+    r"|\bI (?:can ?not|can['’]t|could ?n['’o]t|do not|don['’]t|need more|won['’]t)"
     r"|(?:can ?not|can['’]t) (?:be )?(?:determine|answer|solve|calculate|tell|know)"
-    r"|(?:not enough|insufficient|n['’]t enough|no) (?:information|data)|(?:impossible|not possible|no way|unable) to",
+    r"|(?:not enough|insufficient|n['’]t enough|no) (?:information|data)"
+    r"|(?:impossible|not possible|no way|unable) to|\bis undefined|\bno solution",
     re.IGNORECASE,
 )
 
@@ -51,9 +68,15 @@ def first_answer(reply: str, cut_off: bool, substance: re.Pattern[str]) -> tuple
 
     A label before the first match of `substance` restates our question instead.
     """
-    start = substance.search(reply) if ":" in reply else None
+    start = substance.search(reply) if ":" in reply or "\n" in reply or "<" in reply else None
     run_on = _NEXT_QUESTION.search(reply, start.end()) if start else None
     return (reply[: run_on.start()], False) if run_on else (reply, cut_off)
+
+
+def leading_answer(reply: str) -> str | None:
+    """A bare phrase that opens the reply, ahead of any explanation."""
+    lead = _LEAD.match(reply)
+    return lead[1] if lead and not _NOT_AN_ANSWER.match(lead[1]) else None
 
 
 def without_latex(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-NUMERAL = re.compile(r"(?:\d++(?:\.\d++)?|\.\d++)(?:/(?:\d++(?:\.\d++)?|\.\d++))?")
+NUMERAL = re.compile(r"(?=[\d.])(?:\d++(?:\.\d++)?|\.\d++)(?:/(?:\d++(?:\.\d++)?|\.\d++))?")
 _NOTE = re.compile(r"<<([^<>=]*+)=([^<>]*+)>>")
 
 
@@ -15,6 +15,7 @@ class Gold(NamedTuple):
     given: frozenset[float]
 
 
+@lru_cache(maxsize=1 << 14)
 def value(numeral: str) -> float:
     top, _, bottom = numeral.partition("/")
     try:

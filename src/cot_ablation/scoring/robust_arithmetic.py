@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cot_ablation.problem import Problem
-from cot_ablation.scoring.cleaning import CHATTER, REFUSAL, first_answer, without_latex
+from cot_ablation.scoring.cleaning import CHATTER, CORRECTED, REFUSAL, first_answer, leading_answer, without_latex
 from cot_ablation.scoring.gold import read_gold, value
 from cot_ablation.scoring.score import Score, overlap_metrics
 from cot_ablation.text.equations import NOTE
@@ -16,7 +17,7 @@ _WINDOW = 400
 _CONCLUSION = 2000
 _DIGIT = re.compile(r"\d|[Aa]nswer is")
 _NOTE = re.compile(NOTE)
-_MARKER = re.compile(r"[Aa]nswer\b|ANSWER\b|\\boxed ?\{|\\fbox\{|####")
+_MARKER = re.compile(r"[Aa]nswer\b(?<!</answer)|ANSWER\b|\\boxed ?\{|\\fbox\{|####")
 _LINK = re.compile(
     r"""(?:[ ](?:to|for|in|here|then|therefore|now|\()[^.:=\n]{0,80}?)??[\s,*_")]{0,4}
     (?:\b(?:is|was|be|remains|becomes|equals|of|(?:would|should|must|will)[ ]be|comes(?:[ ]out)?[ ]to)\b
@@ -33,16 +34,23 @@ _CONTINUES = re.compile(r"[ )%A-Za-z]{0,16}?(?:[-+*/×÷−^=]|\bx\b) ?[($]{0,2}
 _HYPOTHETICAL = re.compile(
     r"\b(?:[Ii]f|[Ww]hether|[Ss]uppose|think|thought|wrong|incorrect|previous|earlier)\b[\w ]{0,16}$"
 )
-_STATED_BEFORE = re.compile(r"[^\d.\n]{0,24} is (?:the|our|my) (?:final |correct |right )?$")
-_CORRECTION = re.compile(r"\b(?:forgot|mistake|wrong|[Ss]orry|[Cc]orrection|[Aa]ctually|miscounted|should be)\b")
+_ANSWER_FOLLOWS_VALUE = tuple(
+    f" is {a} {b}" for a in ("the", "our", "my") for b in ("", "final ", "correct ", "right ")
+)
+_BOX = re.compile(r"(?:[^{}]|\{[^{}]{0,40}\}){1,400}+\}")
+_STANDS_ALONE = re.compile(r"[%*]{0,3}(?: [a-z]{1,15})?(?:[,.;<\n]| \(|$)")
+_ADMISSION = re.compile(r"\b(?:forgot|mistake|wrong|[Ss]orry|[Cc]orrection|[Aa]ctually|miscounted|should be)\b")
 _BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
-_ASIDE = re.compile(r"\([^()]{0,200}\)|,? (?:and )?not \$?[\d.,]{1,20}")
+_ASIDE = re.compile(
+    r"\([^()]{0,200}\)|,? (?:and )?not \$?[\d.,]{1,20}|(?<=\w) (?:after|because|since|when)\b[^,=]{1,80}"
+)
 _CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|for|over|out of|per|each|every|on|all|the|her|his|those|these|than|from) \$?$", re.IGNORECASE
 )
 _RESULT = re.compile(rf"[=≈] {{0,3}}[*_]{{0,2}}(?:\\boxed\{{ ?)?[-−]?{CURRENCY}?[-−]?({DIGITS}(?:/\d++)?+)")
 _OR = re.compile(r"(?:[^.\n]{0,30}?,)?(?: [a-z]{1,12})? or ")
 _UNIT = re.compile(r" ?(%|[a-z]{3,12})")
+_RESTATES = re.compile(r"\b(?:so|or|is)\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -52,16 +60,20 @@ def score_arithmetic(reply: str, problem: Problem, cut_off: bool) -> Score:
     answer = _explicit(text, problem.question, cut_off) or (None if cut_off else _concluded(text, problem.question))
     right = answer is not None and any(same_value(answer, gold) for gold in problem.answers)
     metrics = {"answer_accuracy": float(right)}
-    if derived := {round(abs(gold), 2) for gold in read_gold(comparable_steps(problem)).derived}:
-        results = (match[1] for match in _RESULT.finditer(text) if not _is_operand(text, match.end()))
-        predicted = {round(abs(value(found.replace(",", ""))), 2) for found in (*results, *filter(None, [answer]))}
+    if derived := _derived(problem.steps or ""):
+        results = [match[1] for match in _RESULT.finditer(text) if not _is_operand(text, match.end())]
+        predicted = set(map(_magnitude, [*results, answer] if answer else results))
         metrics |= overlap_metrics(len(predicted & derived), len(predicted), len(derived))
     return Score(answer, metrics)
 
 
-def comparable_steps(problem: Problem) -> str:
-    steps = problem.steps or ""
-    return _THOUSANDS.sub("", steps) if "," in steps else steps
+@lru_cache(maxsize=1 << 17)
+def _derived(steps: str) -> frozenset[float]:
+    return frozenset(round(abs(gold), 2) for gold in read_gold(_THOUSANDS.sub("", steps)).derived)
+
+
+def _magnitude(numeral: str) -> float:
+    return round(abs(value(numeral.replace(",", ""))), 2)
 
 
 def _is_operand(text: str, end: int) -> bool:
@@ -78,11 +90,19 @@ def _explicit(text: str, question: str, cut_off: bool) -> str | None:
         found = _marked_value(text, marker, question)
         if found is None or (cut_off and found.end() == len(text)):
             continue
-        correction = _CORRECTION.search(text, found.end())
-        if correction and not cut_off and "=" in text[correction.end() :]:
-            return _concluded(text[correction.end() :], question)
-        return canonical(_in_unit_asked(text, found, question))
+        if len(text) - found.end() < 4 or cut_off:
+            return canonical(found)
+        return _corrected(text[found.end() :], question) or canonical(_in_unit_asked(text, found, question))
     return None
+
+
+def _corrected(rest: str, question: str) -> str | None:
+    """What the text after a stated answer puts in its place, without marking it again."""
+    admission = _ADMISSION.search(rest)
+    if admission and "=" in rest[admission.end() :]:
+        return _concluded(rest[admission.end() :], question)
+    restated = (_leading_value(rest, cue.end()) for cue in CORRECTED.finditer(rest[:_CONCLUSION]))
+    return next((canonical(found) for found in restated if found and not _CONTINUES.match(rest, found.end())), None)
 
 
 def _in_unit_asked(text: str, found: re.Match[str], question: str) -> re.Match[str]:
@@ -95,34 +115,49 @@ def _in_unit_asked(text: str, found: re.Match[str], question: str) -> re.Match[s
 
 
 def _marked_value(text: str, marker: re.Match[str], question: str) -> re.Match[str] | None:
-    start, end = marker.end(), marker.end() + _WINDOW
+    start = marker.end()
     if marker[0].endswith("{"):
-        close = text.find("}", start, end)
-        return None if close < 0 else VALUE.search(text, max(start, text.rfind("=", start, close)), close + 1)
+        box = _BOX.match(text, start)
+        return VALUE.search(text, max(start, text.rfind("=", start, box.end())), box.end()) if box else None
     if marker[0] == "####":
         found = _leading_value(text, start)
         return None if found is None or _HEADING.match(text, found.end()) else found
-    if before := _STATED_BEFORE.search(text, max(marker.start() - 50, 0), marker.start()):
-        return next(reversed(list(VALUE.finditer(text, max(before.start() - 30, 0), before.end()))), None)
+    reach = max(marker.start() - 80, 0)
+    if text.endswith(_ANSWER_FOLLOWS_VALUE, 0, marker.start()):
+        return next(reversed(list(VALUE.finditer(text, max(reach, text.rfind(". ", reach, start)), start))), None)
     link = _LINK.match(text, start)
-    # `Answer:` at the very start may be the label of the whole rationale.
-    if link is None or (marker.start() < 4 and "=" in text[start:end].lstrip("*: \n").partition("\n")[0]):
+    return _announced_value(text, link.end(), question, may_be_label=marker.start() < 4) if link else None
+
+
+def _announced_value(text: str, start: int, question: str, *, may_be_label: bool) -> re.Match[str] | None:
+    """What follows `the answer is`. At the very start of a reply, `Answer:` may label the whole rationale."""
+    found = _leading_value(text, start)
+    if found and _is_list_number(text, found):
         return None
-    if (found := _leading_value(text, link.end())) and not _HEADING.match(text[found.end() :][:9].replace(".", "", 1)):
+    if found and (not may_be_label or _STANDS_ALONE.match(text, found.end())):
         return found
-    filler = _FILLER.match(text, link.end())
-    start = filler.end() if filler else link.end()
-    sentence_end = gap.start() if (gap := SENTENCE_GAP.search(text, start, end)) else min(end, len(text))
-    is_final = marker.start() > 4 or sentence_end == len(text)
-    return _best_value(text, start, sentence_end, question) if is_final and text[start : start + 4] != "not " else None
+    start, limit = _past_filler(text, start), min(start + _WINDOW, len(text))
+    end = gap.start() if (gap := SENTENCE_GAP.search(text, start, limit)) else limit
+    if text.startswith("not ", start) or REFUSAL.search(text, max(start - 4, 0), end):
+        return None
+    if may_be_label and (end < len(text.rstrip()) if found is None else "=" in text[start:end]):
+        return None
+    return found or _best_value(text, start, end, question)
+
+
+def _is_list_number(text: str, found: re.Match[str]) -> bool:
+    return found[0] == "1" and text[found.start() - 1] == "\n" and bool(_HEADING.match(text, found.end()))
+
+
+def _past_filler(text: str, start: int) -> int:
+    filler = _FILLER.match(text, start)
+    return filler.end() if filler else start
 
 
 def _leading_value(text: str, start: int) -> re.Match[str] | None:
     """The value right at `start`, or the result if a sum starts there."""
-    filler = _FILLER.match(text, start)
-    start = filler.end() if filler else start
-    # An em dash or an underscore before the digits is punctuation, which `VALUE` would take for a word.
-    found = VALUE.match(text, start) or (VALUE.match(text[start : start + _WINDOW]) if text[start - 1] == "_" else None)
+    start = _past_filler(text, start)
+    found = VALUE.match(text, start)
     if found and _CONTINUES.match(text, found.end()):
         line = text[start : start + _WINDOW].partition("\n")[0].partition(". ")[0].partition(", ")[0]
         if "=" in line:
@@ -131,10 +166,16 @@ def _leading_value(text: str, start: int) -> re.Match[str] | None:
 
 
 def _concluded(text: str, question: str) -> str | None:
-    """Without a marker: the main number of the last sentence that has one."""
+    """Without a marker: a bare number up front, or the main number of the last sentence that has one."""
+    if (lead := leading_answer(text)) and (found := _leading_value(lead, 0)) and "=" not in lead:
+        is_alone = len(text.strip()) <= len(lead) + 1
+        if len(list(VALUE.finditer(lead))) == 1 and (is_alone or lead.startswith("**") or len(lead.split()) < 3):
+            return canonical(found)
     text = text[-_CONCLUSION:]
     bounds = [0, *(at for gap in SENTENCE_GAP.finditer(text) for at in gap.span()), len(text)]
     sentences = list(zip(bounds[::2], bounds[1::2], strict=True))
+    if REFUSAL.search(text, *sentences[0]) and "=" not in text:
+        return None
     first_chatter = next((i for i, (start, _) in enumerate(sentences) if i and CHATTER.match(text, start)), None)
     for candidates in (sentences[:first_chatter], sentences):
         for start, end in reversed(candidates):
@@ -147,8 +188,11 @@ def _concluded(text: str, question: str) -> str | None:
 
 def _best_value(text: str, start: int, end: int, question: str) -> re.Match[str] | None:
     if (equals := text.rfind("=", start, end)) >= 0 and (result := VALUE.search(text, equals, end)):
-        later = _BOLD.search(text, result.end(), end) or re.compile(r"\b(?:so|or|is)\b").search(text, result.end(), end)
+        later = _BOLD.search(text, result.end(), end) or _RESTATES.search(text, result.end(), end)
         return (later and VALUE.search(text, later.start(), end)) or result
+    candidates = list(_stated_values(text, start, end))
+    if len(candidates) < 2:
+        return next(iter(candidates), None)
     given = set(numbers_in(question))
     bold = [match.span() for match in _BOLD.finditer(text, start, end)]
     asides = [match.span() for match in _ASIDE.finditer(text, start, end)]
@@ -162,7 +206,7 @@ def _best_value(text: str, start: int, end: int, question: str) -> re.Match[str]
             not _CIRCUMSTANCE.search(text, max(found.start() - 9, 0), found.start()),
         )
 
-    return max(reversed(list(_stated_values(text, start, end))), key=rank, default=None)
+    return max(reversed(candidates), key=rank)
 
 
 def _stated_values(text: str, start: int, end: int) -> Iterator[re.Match[str]]:

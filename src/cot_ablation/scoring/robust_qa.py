@@ -5,15 +5,15 @@ import unicodedata
 from collections import Counter
 
 from cot_ablation.problem import Problem
-from cot_ablation.scoring.cleaning import CHATTER, REFUSAL, first_answer, without_latex
+from cot_ablation.scoring.cleaning import CHATTER, CORRECTED, REFUSAL, first_answer, leading_answer, without_latex
 from cot_ablation.scoring.score import Score
-from cot_ablation.text.words import SENTENCE_GAP, topic_words
+from cot_ablation.text.words import SENTENCE_GAP, shares_topic, topic_words
 
 _WINDOW = 400
 _CONCLUSION = 2000
 _SUBSTANCE = re.compile(r"\w(?:[.!]|[ \t]{0,9}\n)")
 _MARKER = re.compile(
-    r"""(?<!can[ ])(?<!to[ ])(?<!not[ ])(?<!n't[ ])\banswer\b
+    r"""(?<!this[ ])(?<!that[ ])(?<!can[ ])(?<!to[ ])(?<!not[ ])(?<!n't[ ])\banswer\b
     (?:[ ]?\([^()\n]{0,120}\)|[ ]to[ ](?:the|this|your)[ ]question)?[*_",]{0,3}
     (?:[ ](?:is|was|would[ ]be|should[ ]be|must[ ]be)\b(?![ ]not\b)[*_]{0,2}[ ]?:?|[ ]?[:=—>]|[ ][-–][ ]|[ ]{0,3}\n)
     |\\boxed\{""",
@@ -25,8 +25,10 @@ _CLOSING = re.compile(r"\*\*|</|\}|,? (?:not|which|because|since|who|where|altho
 _ENDS_ABBREVIATED = re.compile(r"\b(?:[A-Z]|Jr|Sr|Inc|Ltd|Co|Bros)\.$")
 _NEW_SENTENCE = re.compile(r"(?<=\.) (?=(?:He|She|It|They|The|This|That|I|Would|Let|Wait|Do) )")
 _COPULA = re.compile(
-    r" (?:is|was|are|were)(?: (?:born|[a-z]{2,12}ed|written|found|built)(?: (?:in|by|on|at|after))?)? "
+    r"(?: (?:is|was|are|were|would be|lies|stands)|(?<=\bIt)['’]s|(?<=\bThat)['’]s)"
+    r"(?: (?:born|[a-z]{2,12}ed|written|found|built))?(?: (?:in|by|on|at|after))? "
 )
+_ELABORATION = re.compile(r"(?:He|She|It|Its|They|His|Her|This|That|There)\b")
 _PUNCTUATION = re.compile(r"[\u0300-\u036f]|(?<=\w)['’.,](?=\w)")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -61,19 +63,35 @@ def _token_f1(predicted: str, gold: str) -> float:
 
 def _extract(text: str, question: str, cut_off: bool) -> str | None:
     for marker in reversed(list(_MARKER.finditer(text))[-50:]):
-        opening = _OPENING.match(text, marker.end())
-        rest = text[opening.end() if opening else marker.end() :][:_WINDOW]
-        sentence, *more = _sentences(rest) or [""]
+        sentence, *more = _sentences_from(text, marker.end())
         # `Answer:` at the very start may be the label of the whole rationale.
         is_label = marker.start() < 4 and bool(more) and len(sentence.split()) > 4 and bool(_COPULA.search(sentence))
         unfinished = cut_off and not more and not sentence.endswith(".")
         if sentence and not is_label and not unfinished:
+            cues = [cue for cue in CORRECTED.finditer(text, marker.end(), marker.end() + _WINDOW) if cue["restates"]]
+            sentence = _sentences_from(text, cues[-1].end())[0] if cues else sentence
             return None if REFUSAL.search(sentence) else _named_in(sentence, question)
+    return None if cut_off else _concluded(text, question)
+
+
+def _concluded(text: str, question: str) -> str | None:
+    """Without a marker: a bare name up front, or the last sentence that is no afterthought."""
     sentences = [s for s in _sentences(text[-_CONCLUSION:]) if not CHATTER.match(s) and not s.endswith("?")]
-    if cut_off or not sentences or REFUSAL.search(sentences[-1]) or REFUSAL.match(sentences[0]):
+    if not sentences or REFUSAL.search(sentences[-1]):
         return None
-    bold = [name for name in _EMPHASIS.findall(sentences[-1]) if name.lower() not in question.lower()]
-    return _named_in(bold[-1] if bold else sentences[-1], question)
+    if (lead := leading_answer(text)) and not _COPULA.search(lead) and lead.rstrip(".") in sentences[0]:
+        return _named_in(sentences[0], question)
+    sentence = next((s for s in reversed(sentences) if not _ELABORATION.match(s)), sentences[0])
+    if REFUSAL.search(sentences[0]) and not shares_topic(sentence, topic_words(question)):
+        return None
+    bold = [name for name in _EMPHASIS.findall(sentence) if name.lower() not in question.lower()]
+    return _named_in(bold[-1] if bold else sentence, question)
+
+
+def _sentences_from(text: str, start: int) -> list[str]:
+    opening = _OPENING.match(text, start)
+    start = opening.end() if opening else start
+    return _sentences(text[start : start + _WINDOW]) or [""]
 
 
 def _sentences(text: str) -> list[str]:
@@ -85,8 +103,8 @@ def _named_in(sentence: str, question: str) -> str | None:
     if copulas := list(_COPULA.finditer(sentence)):
         sides = [sentence[copulas[-1].end() :], sentence[: copulas[0].start()]]
         asked = topic_words(question)
-        if not asked.isdisjoint(topic_words(sentence)) or len(sentence.split()) > 7 or sides[1] in ("It", "He", "She"):
-            sentence = min(sides, key=lambda side: not asked.isdisjoint(topic_words(side)))
+        if shares_topic(sentence, asked) or len(sentence.split()) > 5 or _ELABORATION.match(sentence):
+            sentence = min(sides, key=lambda side: shares_topic(side, asked))
     name = _CLOSING.split(sentence.lstrip("*"), maxsplit=1)[0].strip()
     for _ in range(2):
         name = name if _ENDS_ABBREVIATED.search(name) else name.rstrip(".!")

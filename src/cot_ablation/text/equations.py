@@ -5,9 +5,8 @@ import math
 import operator
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from cot_ablation.text.numbers import CURRENCY, DIGITS, plain, tidy, value_of
 
@@ -26,18 +25,17 @@ _OPERAND = rf"(?:\( ?){{0,4}}+[-−]?+{CURRENCY}?+(?:{NOTE}[-−]?+{CURRENCY}?+)
 _SIDE = rf"{_OPERAND}(?:(?:(?<=%) of |{_UNITS} {{0,3}}[-+*/×÷–−xX·] {{0,3}}){_OPERAND})*+"
 _EQUALS = r"(?: {0,3}= {0,3}| is | equals )"
 # The chain of `=` is optional, so a match never fails after a long scan: time stays linear.
-_CHAIN = re.compile(rf"(?=[-−(<.\d$€£¥₹])(?<![\w.])(?<!\d:){_SIDE}(?:{_UNITS}{_EQUALS}{_SIDE})*+")
+_CHAIN = re.compile(rf"(?=[-−(<.0-9$€£¥₹])(?<![\w.])(?<!\d:){_SIDE}(?:{_UNITS}{_EQUALS}{_SIDE})*+")
 _SIDE_BREAK = re.compile(rf"{NOTE}|({_EQUALS})")
 _TOKEN = re.compile(rf"({DIGITS})(%?)|/ ?{_UNIT_WORD}|((?<=% )of|[-+*/×÷–−·()]|[xX](?![A-Za-z]))|{_UNIT_WORD}")
-_NOTE = re.compile(NOTE)
+_TWO_NUMBERS = re.compile(r"\d[\d,.]*+\D++\d")
 _VARIABLE = re.compile(r"\d[A-Za-z]\b")
 _RESULT = re.compile(rf"\(*([-−]?){CURRENCY}?(?:{NOTE})?([-−]?){CURRENCY}?({DIGITS})(?:/({DIGITS}))?%?")
 _LONE = re.compile(rf"{CURRENCY}?(?<!\d:)({DIGITS})(?!st\b|nd\b|rd\b|th\b|:\d)%?")
 _CONTINUES_ALGEBRA = re.compile(r"(?:\b[a-z]|[\d)]) ?[-+*/^×÷–−] ?$|[a-z] ?[+*/^] ?$")
 
 
-@dataclass(frozen=True, slots=True)
-class Expression:
+class Expression(NamedTuple):
     tree: Tree
     operands: tuple[float, ...]
     percents: tuple[bool, ...]
@@ -46,18 +44,7 @@ class Expression:
 
     def evaluate(self, operands: Sequence[float], trace: list[float] | None = None) -> float:
         """Its value for these operands; NaN on division by zero. `trace` gathers each partial result."""
-
-        def walk(node: Tree) -> float:
-            if isinstance(node, int):
-                return 0.0 if node < 0 else operands[node] / (100 if self.percents[node] else 1)
-            symbol, left, right = node
-            first, second = walk(left), walk(right)
-            result: float = math.nan if symbol == "/" and not second else _OPERATIONS[symbol](first, second)
-            if trace is not None:
-                trace.append(result)
-            return result
-
-        return walk(self.tree)
+        return _evaluate(self.tree, operands, self.percents, [] if trace is None else trace)
 
     def render(self) -> str:
         """Numbers and operators alone, without units or currency."""
@@ -65,8 +52,7 @@ class Expression:
         return re.sub("n", lambda _: next(numbers), re.sub(r"(?<=[n)])([-+*/])", r" \1 ", self.shape))
 
 
-@dataclass(frozen=True, slots=True)
-class Quantity:
+class Quantity(NamedTuple):
     """A lone number, or an equation with its result."""
 
     start: int
@@ -74,6 +60,15 @@ class Quantity:
     value: float
     expression: Expression | None = None
     holds: bool = True
+
+
+def _evaluate(node: Tree, operands: Sequence[float], percents: Sequence[bool], trace: list[float]) -> float:
+    if isinstance(node, int):
+        return 0.0 if node < 0 else operands[node] / 100 if percents[node] else operands[node]
+    symbol, left, right = node
+    first, second = _evaluate(left, operands, percents, trace), _evaluate(right, operands, percents, trace)
+    trace.append(math.nan if symbol == "/" and not second else _OPERATIONS[symbol](first, second))
+    return trace[-1]
 
 
 @lru_cache(maxsize=4096)
@@ -109,41 +104,55 @@ def read_expression(text: str) -> Expression | None:
     return None if tree is None else Expression(tree, tuple(operands), tuple(percents), shape)
 
 
-def _agree(computed: float, stated: float, tolerance: float, percentages: bool) -> bool:
+def _agree(expression: Expression, stated: float, tolerance: float, percentages: bool) -> bool:
+    computed = expression.evaluate(expression.operands)
     # Writers slide between 25%, 25 and 0.25 inside one equation.
-    return any(abs(computed * scale - stated) <= tolerance for scale in ((1, 100, 0.01) if percentages else (1,)))
+    return abs(computed - stated) <= tolerance or (
+        percentages and min(abs(computed * 100 - stated), abs(computed / 100 - stated)) <= tolerance
+    )
 
 
-@lru_cache(maxsize=1 << 14)
+def _sides(chain: str) -> tuple[int, list[str], int]:
+    """Where the equation starts, its sides and calculator notes before the result, and where that starts."""
+    start = position = result_start = 0
+    sides: list[str] = []
+    notes = []
+    side = ""
+    for match in _SIDE_BREAK.finditer(chain):
+        side += chain[position : match.start()]
+        position = match.end()
+        if not match[1]:
+            notes.append(match[0][2:-2].partition("=")[0])
+            continue
+        # A leading lone number is a label, as in `Day 2 = 5 + 3 = 8`.
+        if sides or _TWO_NUMBERS.search(side):
+            sides.append(side)
+        else:
+            start = position
+        side, result_start = "", position
+    if sides and (unclosed := sides[0].count("(") - sides[0].count(")")) > 0:
+        sides[0], start = sides[0][unclosed:], start + unclosed
+    return start, sides + notes, result_start
+
+
+@lru_cache(maxsize=1 << 16)
 def read_equation(chain: str) -> Quantity | None:
     """The equation in a chain such as `3 * $2 = $<<3*2=6>>6`, if it computes anything."""
-    breaks = [match for match in _SIDE_BREAK.finditer(chain) if match[1]]
-    starts = [0, *(match.end() for match in breaks)]
-    result = _RESULT.match(chain, starts[-1])
-    if result is None:
+    start, sides, result_start = _sides(chain)
+    result = _RESULT.match(chain, result_start)
+    expressions = [found for side in sides if (found := read_expression(side))]
+    computing = [found for found in expressions if len(found.operands) > 1]
+    if result is None or not computing or (computing[0].shape == "n/n" and " is " in chain):
         return None
-    sides = [(at, chain[at : match.start()]) for at, match in zip(starts, breaks, strict=False)]
-    # A leading lone number is a label, as in `Day 2 = 5 + 3 = 8`.
-    while sides and len(_LONE.findall(sides[0][1])) < 2:
-        del sides[0]
-    start = sides[0][0] if sides else starts[-1]
-    written = [_NOTE.sub("", side) for _, side in sides]
-    if written and (unclosed := written[0].count("(") - written[0].count(")")) > 0:
-        written[0], start = written[0][unclosed:], start + unclosed
-    notes = [note[2:-2].partition("=")[0] for note in _NOTE.findall(chain, start)]
-    expressions = [found for side in written + notes if (found := read_expression(side))]
-    main = next((found for found in expressions if len(found.operands) > 1), None)
-    if main is None or (main.shape == "n/n" and " is " in chain):
-        return None
-    stated = value_of(result[3]) * (-1 if result[1] or result[2] else 1)
-    if result[4]:
-        stated /= value_of(result[4]) or math.nan
-    places = len(result[3].partition(".")[2])
-    tolerance = 0.51 * 10.0**-places if places else 1e-6
-    holds = all(_agree(e.evaluate(e.operands), stated, tolerance, "%" in chain) for e in expressions)
+    minus, inner_minus, digits, denominator = result.groups()
+    stated = -value_of(digits) if minus or inner_minus else value_of(digits)
+    if denominator:
+        stated /= value_of(denominator) or math.nan
+    tolerance = 0.51 * 10.0 ** -len(digits.partition(".")[2]) if "." in digits else 1e-6
+    holds = all(_agree(found, stated, tolerance, "%" in chain) for found in expressions)
     if not holds and _VARIABLE.search(chain):
         return None
-    return Quantity(start, result.end(), tidy(stated), main, holds)
+    return Quantity(start, result.end(), tidy(stated), computing[0], holds)
 
 
 def _lone_numbers(text: str, start: int, end: int) -> Iterator[Quantity]:
@@ -153,14 +162,23 @@ def _lone_numbers(text: str, start: int, end: int) -> Iterator[Quantity]:
             yield Quantity(match.start(), match.end(), value_of(match[1]))
 
 
+def _equation_in(match: re.Match[str]) -> Quantity | None:
+    """With its span counted from the start of the match."""
+    chain, start = match[0], match.start()
+    found = read_equation(chain) if "=" in chain or " is " in chain or " equals " in chain else None
+    return None if found is None or _CONTINUES_ALGEBRA.search(match.string, max(start - 5, 0), start) else found
+
+
+def equations_in(text: str) -> list[Quantity]:
+    return list(filter(None, map(_equation_in, _CHAIN.finditer(text))))
+
+
 def quantities_in(text: str) -> Iterator[Quantity]:
+    """The equations and the lone numbers, in order, with their spans in `text`."""
     for match in _CHAIN.finditer(text):
         start, end = match.span()
-        chain = match[0]
-        found = read_equation(chain) if "=" in chain or " is " in chain or " equals " in chain else None
-        if found is None or _CONTINUES_ALGEBRA.search(text, max(start - 5, 0), start):
-            yield from _lone_numbers(text, start, end)
-            continue
-        yield from _lone_numbers(text, start, start + found.start)
-        yield Quantity(start + found.start, start + found.end, found.value, found.expression, found.holds)
-        yield from _lone_numbers(text, start + found.end, end)
+        if found := _equation_in(match):
+            yield from _lone_numbers(text, start, start + found.start)
+            yield found._replace(start=start + found.start, end=start + found.end)
+            start += found.end
+        yield from _lone_numbers(text, start, end)

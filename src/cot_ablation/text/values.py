@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from cot_ablation.text.numbers import CURRENCY, SCALES, WORDS, value_of
 
-_MAX_DIGITS = 60
+_MAX_CHARACTERS = 120
 _GROUPED = r"\d{1,3}(?:(?:,\d\d){0,3},\d{3}){1,9}(?!\d)|\d{1,3}(?:[ '\xa0\u2009\u202f]\d{3}){1,9}(?![\d-])"
 _PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 VALUE = re.compile(
-    rf"""(?<![\w^./])(?<!\d[:,])(?<!\^\{{)
+    rf"""(?=[-−–$€£¥₹.\d¼-¾⅐-⅞aefmnostzAEFMNORSTUZ])(?<![^\W_])(?<![\^./])(?<![^\W_]_)(?<!\d[:,])(?<!\^\{{)
     (?P<minus>(?<![\w)%-])[-−–](?=\S)|(?i:minus|negative)[ ])?
     (?:{CURRENCY}[ ]?(?P<minus_inside>[-−])?|(?:US|Rs\.?|USD|EUR)\$?)?
     (?:
@@ -33,10 +33,10 @@ VALUE = re.compile(
 
 def canonical(match: re.Match[str]) -> str | None:
     """None for a match of `VALUE` that is absurdly long or divides by zero."""
-    if match[0].isdecimal() and match[0].isascii() and len(match[0]) < _MAX_DIGITS:
-        return match[0].lstrip("0") or "0"
-    if len(match[0]) > 2 * _MAX_DIGITS:
+    if len(match[0]) > _MAX_CHARACTERS:
         return None
+    if (digits := match[0].lstrip("$").replace(",", "")).isdecimal():
+        return str(int(digits))
     try:
         value = _magnitude(match) * (-1 if match["minus"] or match["minus_inside"] else 1)
     except ZeroDivisionError:

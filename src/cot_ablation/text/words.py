@@ -3,10 +3,12 @@
 import re
 from functools import lru_cache
 
-_ABBREVIATIONS = "Mr Mrs Ms Dr St Mt Ft Jr Sr Prof Gen Rev Lt Sgt Capt Inc Ltd Co Bros vs approx Vol"
+_ABBREVIATIONS = "Mr Mrs Ms Dr St Mt Ft Jr Sr Prof Gen Rev Lt Sgt Capt Inc Ltd Co Bros v vs approx Vol"
 _NOT_ABBREVIATED = r"(?<!\b[A-Z]\.)" + "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
 LIST_MARKER = r"(?:(?:[-*•]|\d{1,2}[.)]|Step \d{1,2}[:.]) +)"
-SENTENCE_GAP = re.compile(rf"(?<![ \t])[ \t]*+\n\s*+{LIST_MARKER}?|(?<=[.!?])(?<!\(\?){_NOT_ABBREVIATED} ++(?![a-z])")
+SENTENCE_GAP = re.compile(
+    rf"(?=\s)(?:(?<![ \t])[ \t]*+\n\s*+{LIST_MARKER}?|(?<=[.!?])(?<!\(\?){_NOT_ABBREVIATED} ++(?![a-z]))"
+)
 
 # Grammar, and the vocabulary of any calculation: none of it ties a text to a topic.
 _COMMON_WORDS = """
@@ -42,4 +44,4 @@ def topic_words(text: str) -> frozenset[str]:
 
 
 def shares_topic(text: str, topic: frozenset[str]) -> bool:
-    return any(_stem(word[0].lower()) in topic for word in _WORD.finditer(text))
+    return not topic.isdisjoint(map(_stem, map(str.lower, map(re.Match.group, _WORD.finditer(text)))))

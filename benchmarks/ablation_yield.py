@@ -1,0 +1,28 @@
+"""The share of GSM8K's training rationales that yield all seven ablations. Run it after `cot-ablation fetch`."""
+
+import json
+import re
+import time
+from collections import Counter
+from pathlib import Path
+
+from cot_ablation.ablation.arithmetic import ARITHMETIC
+from cot_ablation.ablation.exemplar import Exemplar
+from cot_ablation.ablation.generate import ablate
+from cot_ablation.errors import StudyError
+from cot_ablation.settings import ABLATIONS
+
+rows = list(map(json.loads, Path("fixtures/paper/gsm8k_train.jsonl").read_bytes().splitlines()))
+outcomes, slowest = Counter(), 0.0
+for row in rows:
+    exemplar, started = Exemplar(row["question"], row["answer"]), time.process_time()
+    try:
+        for setting in ABLATIONS:
+            ablate(exemplar, setting, ARITHMETIC, 0)
+        outcomes["all seven ablations"] += 1
+    except StudyError as refusal:
+        outcomes[re.sub(r"`[^`]*\d[^`]*`|\$?\d[\d.,]*", "N", str(refusal))] += 1
+    slowest = max(slowest, time.process_time() - started)
+for outcome, count in outcomes.most_common(12):
+    print(f"{count:5} {count / len(rows):6.1%}  {outcome}")
+print(f"slowest of {len(rows)}: {slowest:.2f} s")
