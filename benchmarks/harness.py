@@ -24,7 +24,7 @@ from server import reply_key
 HERE = Path(__file__).parent
 COMMAND = Path(sys.executable).with_name("cot-ablation")
 PYTEST = Path(sys.executable).with_name("pytest")
-OFFLINE = {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1"}
+ENVIRONMENT = os.environ | {"HF_HUB_OFFLINE": "1", "HF_DATASETS_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""}
 
 # A child starts with its parent's peak memory, so a small process in between does the measuring.
 _TIMER = """
@@ -53,7 +53,7 @@ def measure(folder, *command, repeats=1, before=None):
         if before:
             before()
         line = [sys.executable, "-S", "-c", _TIMER, *map(str, command)]
-        done = subprocess.run(line, cwd=folder, capture_output=True, text=True, env=os.environ | OFFLINE)
+        done = subprocess.run(line, cwd=folder, capture_output=True, text=True, env=ENVIRONMENT)
         if done.returncode:
             sys.exit(f"{command} failed:\n{done.stderr[-3000:]}")
         wall, cpu, peak = map(float, done.stdout.split())

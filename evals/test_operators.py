@@ -15,4 +15,5 @@ def test_profile(ablation, runner, seed):
 
     for exemplar in runner.study.exemplars(dataset).exemplars:
         text = ablate(exemplar, setting, domain, seed)
-        assert judge(text, exemplar, domain) == PROFILES[setting], text
+        profile = judge(text, exemplar, domain)
+        assert profile == PROFILES[setting], f"{exemplar.place}: {profile} for {text!r}"

@@ -20,6 +20,8 @@ SUMS = '[sums]\ntask = "arithmetic"\n'
         (MODELS, f'[m]\n{URL}\ndatasets = ["sum"]', "unknown dataset `sum`; did you mean `sums`?"),
         (MODELS, f'[m]\n{URL}\nomit = ["temprature"]', "did you mean `temperature`?"),
         (MODELS, f'[m]\n{URL}\napi_key_env = "sk-SECRET"', "the name of a variable, not the key"),
+        (MODELS, f'[m]\n{URL}\napi_key_env = "hf_SECRETabcdefghijklmnop"', "the name of a variable, not the key"),
+        (MODELS, f"[m]\n{URL}\nextra_body = {{ day = 2024-01-01 }}", "must be plain JSON"),
         (MODELS, f'[m]\n{URL}\napi_key = "sk-SECRET"', "did you mean `api_key_env`?"),
         (MODELS, '[m]\nbase_url = "localhost:8080"', "needs a `base_url` such as"),
         (MODELS, f"[llama3.1]\n{URL}", 'needs quotes, as in ["llama3.1"]'),
@@ -106,6 +108,14 @@ def test_init_inside_a_project_overwrites_nothing_and_still_runs(tmp_path):
     assert (written["fixtures/.gitignore"], "pytest.ini" in written) == (b"/paper/\n", False)
     code, output = finished(tmp_path, "evals", "-n", "2", "-k", "standard")
     assert (code, "4 passed" in output) == (0, True), output
+
+
+def test_a_study_below_a_project_leaves_its_tests_working(tmp_path):
+    (tmp_path / "pytest.ini").write_text("[pytest]")
+    (tmp_path / "test_own.py").write_text("def test_own(): assert 1 + 1 == 2")
+    command(tmp_path, "init", "study")
+    code, output = finished(tmp_path, "-k", "test_own or standard-two_hop")
+    assert (code, "3 passed" in output) == (0, True), output
 
 
 def test_commands_outside_a_study_say_so(tmp_path):

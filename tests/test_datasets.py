@@ -85,15 +85,24 @@ def test_parquet(load, tmp_path):
     ("content", "name", "message"),
     [
         ("question,answer\nHow many?,1,200\n", "a.csv", "a.csv, row 2: more cells than the header"),
-        ("question,answer,steps\nHow many?,1,200\n", "a.csv", "a.csv, row 2: the steps `200`"),
+        ("question,answer,steps\nHow many?,1,200\n", "a.csv", "a.csv, row 2: a comma seems to split a cell"),
+        ("question,answer,notes\nOne?,1\nCost?,$1,200.50\n", "a.csv", "row 3: a comma seems to split a cell"),
+        ("question,answer,notes\nIn May, how many?,3\n", "a.csv", "row 2: a comma seems to split a cell"),
+        ("question,answer,\nCost?,1,200\n", "a.csv", "row 2: more cells than the header"),
+        ('question\tanswer\n"One?\t1\nTwo?\t2\nSix"\t6\n', "a.tsv", "row 2: the question holds further rows"),
+        ("question,answer\nOne?,1\nquestion,answer\n", "a.csv", "row 3: the header again"),
+        ("question,answer\nHow many?,2 dozen\n", "a.csv", "`2 dozen` is not a number"),
+        ('question,answer,steps\nHow many?,26,"13,26"\n', "a.csv", "row 2: the steps `13,26` is ambiguous"),
+        ("question,answer,steps\nHow many?,26,add them\n", "a.csv", "the step `add them` is not a number"),
         ("question,answer\nOne?,1\nTwo?,\n", "a.csv", "a.csv, row 3: the answer is empty"),
+        ("question,answer\nOne?,1\nTotal,1\n", "a.csv", "row 3: `Total` looks like a summary row"),
         ("question,answer\n,1\n", "a.csv", "a.csv, row 2: the question is empty"),
         ("question,answer\nHow many?,lots\n", "a.csv", "row 2: the answer `lots` is not a number"),
         ("question,answer\nHow many?,3-Apr\n", "a.csv", "row 2: the answer `3-Apr` is not a number"),
         ("question,answer\nHow many?,5k\n", "a.csv", "row 2: the answer `5k` is not a number"),
-        ("question;answer\nHow many?;1,5\n", "a.csv", "row 2: the answer `1,5` is not a number; if its comma"),
-        ("question;answer\nHow many?;0,125\n", "a.csv", "if its comma is a decimal mark"),
-        ("question;answer\nHow many?;1.200\n", "a.csv", "row 2: the point in the answer `1.200` may separate"),
+        ("question;answer\nHow many?;1,5\n", "a.csv", "row 2: the answer `1,5` is ambiguous"),
+        ("question;answer\nHow many?;0,125\n", "a.csv", "is ambiguous"),
+        ("question;answer\nHow many?;1.200\n", "a.csv", "row 2: the answer `1.200` is ambiguous"),
         ('question,answer\n"How many?,1\nTwo?,2\n', "a.csv", "look for an unmatched quote"),
         ("question,answer,Answer\nOne?,1,2\n", "a.csv", "two columns are called `answer`"),
         ("problem,target\nOne?,1\n", "a.csv", "a.csv: found no columns `question` and `answer`"),
@@ -119,6 +128,21 @@ def test_a_file_past_the_limit_is_refused_unread(study):
     assert "sums.csv: larger than the limit of 200 MB" in study.run().text
 
 
+def test_valid_utf_8_is_never_taken_for_another_encoding(load):
+    assert {problem.question for problem in load("question,answer\n" + "What is √4?,2\n" * 59)} == {"What is √4?"}
+    assert pairs(load("question;answer\n5€+3€;8€".encode("cp1252"))) == [("5€+3€", ("8",))]
+
+
+def test_lists_in_cells_and_blank_entities(load):
+    [problem] = load("question,answer,entities\nWhere?,\"['Paris', 'City of Light']\",\n", task="qa")
+    assert (problem.answers, problem.entities) == (("Paris", "City of Light"), None)
+
+
+def test_decimal_commas_apply_to_steps_too(load):
+    [problem] = load("question;answer;steps\nA?;2.407,5;1.200 * 2 = 2.400. 2.400 + 7,5 = 2.407,5", decimal=",")
+    assert read_gold(problem.steps).derived == (2400, 2407.5)
+
+
 def test_decimal_commas_mapped_columns_and_several_answers(load):
     text = "Frage;Lösung\nEins?;1,5\nZwei?;1.200 | 3/4\n"
     problems = load(text, decimal=",", columns={"question": "frage", "answer": "Lösung"})
@@ -131,6 +155,7 @@ def test_gold_steps_in_every_layout(load):
         {"question": "B?", "answer": 1012, "steps": "He has 3 bags. 3 * 4 = 12 in 2 days; 12 + 1,000 = 1,012."},
         {"question": "C?", "answer": 1012, "Gold steps": ["3 x 4 = 12", "12 + 1000 = 1012"]},
         {"question": "D?", "answer": 1012, "steps": [12, 1012]},
+        {"question": "E?", "answer": "1.012 Thousand", "steps": "12; 1,012"},
     ]
     problems = load(json.dumps(rows), "own.json")
     assert {(problem.answers, read_gold(problem.steps).derived) for problem in problems} == {(("1012",), (12, 1012))}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from fractions import Fraction
 
 import pytest
 
@@ -64,6 +65,14 @@ def test_labels_and_an_instruction_are_kept(show):
     ("question", "rationale"),
     [
         (
+            "Kai has 14 corks, finds 8 and loses 5. How many corks has he?",
+            "Kai has 14 corks. 14 plus 8 is 22. So 22 minus 5 is 17 corks. The answer is 17.",
+        ),
+        (
+            "Kai has 14 corks and finds 8. How many corks has he?",
+            "Let's think step by step. Kai has 14 corks. He finds 8. So he has 14 + 8 = 22. The answer is 22.",
+        ),
+        (
             "A pen costs $1.50. Bo buys 4 pens. How much does he pay?",
             "A pen costs $1.50. Bo buys 4 pens. So he pays $1.50 × 4 = $6.00. The answer is $6.",
         ),
@@ -89,13 +98,39 @@ def test_labels_and_an_instruction_are_kept(show):
             "The shed is at 4 degrees. It cools by 11 degrees. So it is at 4 - 11 = -7 degrees. The answer is -7.",
         ),
     ],
-    ids=["money", "percent", "notes", "separators and words", "list and chain", "negative"],
+    ids=[
+        "words for operators",
+        "cue",
+        "money",
+        "percent",
+        "notes",
+        "separators and words",
+        "list and chain",
+        "negative",
+    ],
 )
 def test_arithmetic_is_parsed_unaided(show, question, rationale):
     for seed in range(3):
         code, output = show(f"Q: {question}\nA: {rationale}", "--seed", seed)
         assert code == 0, output
         assert (output.count(question), len(set(answers(output)))) == (9, 9)
+
+
+def test_a_cue_stays_in_front_and_a_fraction_is_one_answer(show):
+    text = PLUMS.replace("A: ", "A: Let's think step by step. ")
+    assert [answer[:26] for answer in answers(show(text)[1])[2:]] == ["Let's think step by step. "] * 16
+    text = "Q: Bo eats 2 of 8 slices. What part is that?\nA: Bo eats 2 / 8 = 1/4 of them. The answer is 1/4."
+    assert answers(show(text, "standard")[1]) == ["1/4"]
+
+
+def test_fractions_are_renumbered_whole(show):
+    text = (
+        "Q: Bo pours 1/2 cup of milk and 1/4 cup of cream. How many cups is that?\n"
+        "A: Bo pours 1/2 cup of milk. He adds 1/4 cup of cream. That is 1/2 + 1/4 = 3/4 cup. The answer is 3/4."
+    )
+    [changed] = answers(show(text, "no_relevance_objects")[1])
+    first, second, *equation, answer = map(Fraction, re.findall(r"\d+/\d+", changed))
+    assert [*equation, answer] == [first, second, first + second, first + second] != [0.5, 0.25, 0.75, 0.75]
 
 
 def test_an_implied_constant_stays_unless_toml_says_otherwise(show):
@@ -124,12 +159,13 @@ def test_a_number_used_twice_changes_both_times_and_one_becomes_plural(show):
         (PLUMS.replace("\nA: The café", " The café"), "own.txt, line 4: this exemplar has no answer"),
         (PLUMS.replace("6 x 4 = 24", "24"), "own.txt, line 4: cannot make `"),
         (PLUMS.replace("answer is 24", "answer is 25"), "own.txt, line 4: the final answer, 25, is not what the steps"),
+        (PLUMS.replace("answer is 24", "answer is 24, on 6 trays"), "line 4: the final-answer sentence has several"),
         (PLUMS + "A: Or 25.", "own.txt, line 4: this exemplar has two answers"),
         ("Mira has 20 plums.", "own.txt: expected exemplars"),
         (b"\x00\x01\x02\x89PNG" * 9, "own.txt: not readable as text"),
         ("x" * 2_000_001, "own.txt: larger than the limit of 2 MB"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_exemplar_is_refused_with_its_place_and_reason(show, text, message):
     code, output = show(text)
@@ -184,8 +220,21 @@ def test_qa_mark_up_is_never_sent(show):
     assert answers(output)[0] == "So the answer is Cairo."
 
 
+def test_a_surname_is_its_person_and_a_pronoun_is_refused(show):
+    text = (
+        "Q: Where was the author of Emma born?\nA: [Emma](book) was written by [Jane Austen](woman). "
+        "Austen was born in [Steventon](city). So the answer is Steventon."
+    )
+    for setting in ("no_relevance_objects", "invalid_reasoning"):
+        [ablated] = answers(show(text, setting, task="qa")[1])
+        assert "Austen" not in ablated
+    assert "a step starts with `She`" in show(text.replace(". Austen", ". She"), task="qa")[1]
+
+
 def test_qa_needs_marked_entities_of_a_known_type(show):
-    assert "mark each entity once" in show(re.sub(r"\[(\w+)\]\(\w+\)", r"\1", QA_TEXT), task="qa")[1]
+    assert (
+        "mark each entity once" in show(re.sub(r"\[(\w+)\]\(\w+\)", r"\1", QA_TEXT), "invalid_reasoning", task="qa")[1]
+    )
     assert "too few other entities of type `delta`" in show(QA_TEXT.replace("(city)", "(delta)"), task="qa")[1]
     question, rationale = re.match(r"Question: (.*)\nAnswer: (.*)", QA_TEXT.replace("(city)", "(delta)")).groups()
     listed = 'entities.delta = ["Okavango"]\n' + toml_exemplar(question, rationale)

@@ -123,6 +123,8 @@ def test_retry_after_is_honoured(study, server, header):
             'token_cap = "max_completion_tokens"',
         ),
         (error(400, "'max_tokens' is too large for the context length"), "max_tokens = 1024"),
+        (error(400, "max_tokens must be less than or equal to 2048"), "max_tokens = 1024"),
+        (error(400, "The maximum context length is 2048, but 4096 were asked for"), "max_tokens = 1024"),
     ],
 )
 def test_a_hopeless_trial_request_stops_the_run_with_one_message(study, server, answer, message):
@@ -164,6 +166,19 @@ def test_an_item_that_keeps_failing_fails_its_triple_and_spares_the_rest(study, 
     assert len(server.calls) == 5 + attempts
 
 
+def test_an_item_that_is_always_rejected_does_not_block_the_rest_as_the_trial(study, server):
+    server.script = lambda call: error(400, "prompt too long") if call.item == 0 else None
+    assert "no reply to 1 of 6 requests" in study.record().text
+
+
+def test_a_placeholder_key_does_not_edit_replies(study, server, monkeypatch):
+    monkeypatch.setenv("KEY", "anything")
+    server.script = lambda call: "She did not buy anything."
+    study.configure(api_key_env="KEY")
+    study.record()
+    assert study.out.samples[0]["reply"] == "She did not buy anything."
+
+
 @pytest.mark.usefixtures("impatient")
 def test_a_lasting_outage_is_not_retried_for_every_item(study, server):
     server.script = lambda call: error(503) if call.number > 5 else None
@@ -177,7 +192,7 @@ def test_refusals_are_outcomes_that_are_counted_apart_and_not_repeated(study, se
         0: error(400, code="content_filter"),
         1: completion(call, "The answer is 8.", "content_filter"),
         2: completion(call, None, refusal="No."),
-        3: completion(call, ""),
+        3: completion(call, None),
         4: completion(call, "So 4 + 7 = 11 and", "length"),
     }.get(call.item, "It cannot be determined.")
     study.record()

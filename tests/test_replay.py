@@ -61,7 +61,7 @@ def test_a_miss_says_what_differs_and_how_to_record_it(study, change, explanatio
     study.configure(**change)
     result = study.run()
     result.assert_outcomes(failed=1)
-    result.stdout.fnmatch_lines([f"*{explanation}*", '*pytest evals --cot-record -k "chain_of_thought-sums-m"'])
+    result.stdout.fnmatch_lines([f"*{explanation}*", '*pytest evals --cot-record -k "?chain_of_thought-sums-m?"'])
     assert study.out.results["cells"] == []
     assert "failed" in study.out.markdown
 

@@ -39,7 +39,7 @@ def cut_off(call):
         ((share(0), share(0.8), share(0.8)), "supported", ""),
         ((share(0), share(0.8), share(0.2)), "contradicted", ""),
         ((share(0), share(0.8), share(0.7)), "inconclusive", r"About \d+ items would settle it"),
-        ((share(0.8), share(0.8), share(0.2)), "withheld", "no gain over standard"),
+        ((share(0.8), share(0.8), share(0.2)), "withheld", "gain over standard prompting is not established"),
         ((share(0), share(0), share(0)), "withheld", "at the floor"),
         ((share(0), share(1), share(1)), "withheld", "at the ceiling"),
         ((share(0), share(0.8), cut_off), "withheld", "Cut-off replies could explain the gap"),
@@ -50,6 +50,7 @@ def test_verdicts(study, server, scripts, verdict, note):
     finding = findings["Invalid reasoning keeps at least 80% of CoT's answer score"]
     assert (finding["verdict"], bool(re.search(note, finding["note"]))) == (verdict, True)
     assert "100% of the standard replies reason anyway" in findings["CoT beats standard prompting"]["note"]
+    assert ("withheld: " in study.out.markdown) == (verdict == "withheld")
     assert "hold for this prompt only" in study.out.markdown
 
 
@@ -63,7 +64,7 @@ def test_shares_kept_flips_and_error_types(study, server):
     [found] = study.out.find("comparisons", setting="invalid_reasoning", metric="answer_accuracy")
     assert [found[name] for name in ("difference", "score_kept", "gain_kept")] == pytest.approx([-0.3, 0.625, 0.5])
     assert (found["only_setting"], found["only_baseline"]) == (6, 24)
-    assert "| ① Invalid reasoning | 30 | 6 | 24 | 25% / 0% / 75% | 0% / 0% / 100% |" in study.out.markdown
+    assert "| ① Invalid reasoning | 30 | 6 | 24 | 25% / 0% / 75% / 0% | 0% / 0% / 100% / 0% |" in study.out.markdown
 
 
 def test_one_item_makes_a_report_without_verdicts(study, server):
@@ -105,7 +106,7 @@ def test_ten_models_get_a_row_each_and_a_smaller_run_leaves_nothing_stale(study,
     study.write("fixtures/models.toml", toml({f"lab/model_{n}": {"base_url": server.url} for n in range(10)}))
     study.record()
     files = files_under(study.out.folder)
-    assert len(re.findall(r"(?m)^\| lab/model_\d \| sums \| robust \|", study.out.markdown)) == 10
+    assert len(re.findall(r"(?m)^\| lab/model_\d \| sums \| robust \|", study.out.markdown)) == 2 * 10
     assert all(
         ElementTree.fromstring(files[name]).tag.endswith("svg")
         for name in ("differences.svg", "depth.svg", "models.svg")

@@ -48,9 +48,14 @@ def test_without_an_effect_false_verdicts_and_false_alarms_stay_within_5_percent
 def test_the_items_said_to_settle_a_claim_do_so_about_four_times_in_five():
     pooled = np.hstack([setting - baseline for baseline, [setting] in experiments(100, 1, -0.3, runs=400)])
     found = estimate(pooled)
-    needed = items_to_settle(type(found)(found.value, 100, found.item_variance * 400, 0, 99))
+    needed = items_to_settle(type(found)(found.value, 100, 1, found.item_variance * 400, 0, 99))
     settled = [verdict([estimate(s - b)]) == "contradicted" for b, [s] in experiments(needed, 1, -0.3, runs=300)]
     assert 0.65 < np.mean(settled) < 0.92
+
+
+def test_no_number_of_items_settles_what_the_draws_leave_open():
+    margins = np.array([[1.0] * wins + [0.0] * (400 - wins) for wins in (20, 40, 60)])
+    assert (verdict([estimate(margins)]), items_to_settle(estimate(margins))) == ("inconclusive", None)
 
 
 def test_one_draw_of_right_or_wrong_gets_the_exact_mcnemar_test():

@@ -106,7 +106,7 @@ def _show(arguments: argparse.Namespace) -> None:
             profile = "; ".join(f"{aspect} {state}" for aspect, state in PROFILES[setting].describe().items())
             print(textwrap.fill(f"----- checked on every exemplar: {profile}", 100), end="\n\n")
         elif study.written_prompt(dataset, setting):
-            print("----- a written prompt, sent as it stands and not checked\n")
+            print("----- a written prompt, which is not checked\n")
 
 
 def _prune(arguments: argparse.Namespace) -> None:

@@ -1,5 +1,6 @@
 """Loading `models.toml` and `datasets.toml`, and refusing whatever is wrong before anything runs."""
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,9 +22,10 @@ from cot_ablation.settings import BUILT_IN
 T = TypeVar("T")
 
 VERSION = 1
-_NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.:/@+-]{0,98}[A-Za-z0-9_+])?")
+_NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.:/+-]{0,98}[A-Za-z0-9_+])?")
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
-_VARIABLE = re.compile(r"[A-Za-z_]\w{0,39}|[A-Z0-9_]+")
+# Narrower than a shell allows, so that a pasted key is not taken for a name and printed.
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9]{0,15}(?:_[A-Za-z0-9]{0,15})*")
 _HEADER = re.compile(r"[\w-]+: [ -~]*", re.ASCII)
 
 
@@ -71,7 +73,7 @@ def _check_names(names: Iterable[str], where: str) -> None:
         if not _NAME.fullmatch(name) or ".." in name or _RESERVED_ON_WINDOWS.fullmatch(name):
             raise StudyError(
                 f"{where}: the name {name!r} is not safe as a path; use at most 100 letters, digits "
-                "and _ . : / @ + -, with a letter or digit at each end"
+                "and _ . : / + -, with a letter or digit at each end"
             )
         if (twin := seen.setdefault(name.lower(), name)) != name:
             raise StudyError(f"{where}: `{twin}` and `{name}` would share a folder on Windows and macOS")
@@ -108,5 +110,9 @@ def _check_server(model: Model, where: str) -> None:
         raise StudyError(f"{where}: `extra_headers` may hold only printable ASCII")
     for name in sorted(model.extra_body.keys() & {"messages", "prompt", "stream"}):
         raise StudyError(f"{where}: `extra_body` cannot set `{name}`")
+    try:
+        json.dumps(model.extra_body, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise StudyError(f"{where}: `extra_body` must be plain JSON ({error})") from None
     parameters = ["model", "temperature", "stop", model.token_cap, *model.extra_body]
     check_choices("parameter in `omit`", model.omit, parameters, where)

@@ -11,13 +11,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-import charset_normalizer
 import msgspec
 import msgspec.inspect
+from bs4.dammit import UnicodeDammit
 
 from cot_ablation.errors import StudyError
 
 T = TypeVar("T")
+
+# In the order tried, after any byte-order mark. A statistical guess would misread some valid UTF-8.
+_ENCODINGS = ["utf-8", "windows-1252", "utf-16le", "utf-16be"]
 
 MEGABYTE = 1_000_000
 MAX_TEXT_BYTES = 2 * MEGABYTE
@@ -34,10 +37,9 @@ def check_size(path: Path, limit: int) -> None:
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """The same text however the file was saved, with `\\n` for every kind of line break."""
     check_size(path, limit)
-    match = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None or "\0" in (text := str(match)):
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS[:2])
+    text = decoded.unicode_markup or ""
+    if "\0" in text or (text and decoded.original_encoding not in _ENCODINGS):
         raise StudyError(f"{path}: not readable as text; save it as UTF-8")
     return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
 

@@ -37,7 +37,7 @@ class Rationale:
     conclusion: Step
     """The final-answer sentence."""
     gaps: tuple[str, ...]
-    """The white space and list marker before each step, and before the conclusion."""
+    """The white space, cue and list marker before each step, and before the conclusion."""
 
     @property
     def objects(self) -> tuple[BridgingObject, ...]:
@@ -88,5 +88,6 @@ class Rationale:
 
 def _next_gap(gaps: list[str]) -> str:
     """Continue a list: after `2. ` comes `3. `."""
-    last = gaps[-1] if len(gaps) > 1 else ("\n" + gaps[0].lstrip() if gaps[0].strip() else " ")
+    marker = gaps[0].rpartition("\n")[2]
+    last = gaps[-1] if len(gaps) > 1 else f"\n{marker}" if 0 < len(marker.strip()) < 9 else " "
     return last.replace(str(len(gaps)), str(len(gaps) + 1))

@@ -16,12 +16,13 @@ from cot_ablation.models.spending import Budget, prompt_tokens
 from cot_ablation.results import Triple, mean
 from cot_ablation.study import Plan, Study
 
+_STAGING = "cassettes/.work/afresh"
 _GUESSED_REPLY_TOKENS = 250
 Work = list[tuple[Plan, CassetteFile, list[Request]]]
 
 
 def _destination(study: Study, plan: Plan, afresh: bool) -> Path:
-    return cassette_path(study.root / "cassettes/.work/afresh", plan.triple) if afresh else plan.cassette
+    return cassette_path(study.root / _STAGING, plan.triple) if afresh else plan.cassette
 
 
 def _work(study: Study, plans: Iterable[Plan], afresh: bool) -> Work:
@@ -85,6 +86,8 @@ def record(
             plan.triple: Job(cassette, missing, cassette.served_as(plan.model.model))
             for plan, cassette, missing in _work(study, pending, afresh)
         }
+        if afresh and (staged := sum(len(job.cassette.interactions) for job in jobs.values())):
+            say(f"resuming --cot-afresh with {staged} replies; to start over, delete {study.root / _STAGING}")
         lanes = []
         for name in dict.fromkeys(triple.model for triple in jobs):
             own = [job for triple, job in jobs.items() if triple.model == name]

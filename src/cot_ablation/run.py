@@ -55,7 +55,8 @@ def _recorded(plan: Plan, cassette: CassetteFile) -> list[Interaction]:
     except KeyError:
         missing = cassette.missing(plan.requests)
     index = plan.requests.index(missing[0]) % len(plan.problems)
-    remedy = "cot-ablation fetch" if plan.model.release else f'pytest evals --cot-record -k "{plan.triple.id}"'
+    record = f'pytest evals --cot-record -k "[{plan.triple.id}]"' + (f" --cot-limit {plan.limit}" if plan.limit else "")
+    remedy = "cot-ablation fetch" if plan.model.release else record
     raise StudyError(
         f"{plan.cassette}: no reply to {len(missing)} of {len(plan.requests)} requests.\n"
         f"The first is item {index}, {plan.problems[index].question[:100]!r}: {cassette.explain_miss(missing[0])}.\n"

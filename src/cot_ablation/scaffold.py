@@ -13,7 +13,7 @@ from cot_ablation.layout import starter_study
 _FOLDERS = ("evals", "prompts", "fixtures", "cassettes", "reporting")
 # A checkout that serves as the starter also holds fetched and generated files.
 _NOT_BUNDLED = shutil.ignore_patterns(".*", "__pycache__", "paper", "out", "text-davinci-*", "*.journal")
-_PYTEST_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+_PROJECT_FILES = ("pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py", "tests")
 _EXTRAS = Path(__file__).with_name("scaffolding")
 
 
@@ -24,13 +24,17 @@ def write_study(target: Path) -> Iterator[str]:
     files[Path(".github/workflows/evals.yml")] = (
         (_EXTRAS / "workflow.yml").read_bytes().replace(b"REQUIREMENT", _requirement().encode())
     )
-    conftest = target / "conftest.py"
-    if conftest.exists() and b"cot_ablation" not in conftest.read_bytes():
-        files[Path("evals/conftest.py")] = (_EXTRAS / "evals_conftest.txt").read_bytes()
+    in_a_project = any((folder / name).exists() for folder in target.absolute().parents for name in _PROJECT_FILES)
+    # pytest refuses `pytest_plugins` anywhere but at the top of a project.
+    conftest = _EXTRAS / "nested_conftest.txt" if in_a_project else starter / "conftest.py"
+    if _is_free(target / "conftest.py"):
+        files[Path("conftest.py")] = conftest.read_bytes()
+    elif _is_free(target / "evals/conftest.py"):
+        files[Path("evals/conftest.py")] = (_EXTRAS / "nested_conftest.txt").read_bytes()
     else:
-        files[Path("conftest.py")] = (starter / "conftest.py").read_bytes()
-    # Our settings would take precedence over those of a project that has its own.
-    if not any((target / name).exists() for name in _PYTEST_SETTINGS):
+        yield 'add this line to your conftest.py: pytest_plugins = ["cot_ablation.plugin"]'
+    # Our settings would change how a project's own tests run.
+    if not any((target / name).exists() for name in _PROJECT_FILES):
         files[Path("pytest.ini")] = (_EXTRAS / "pytest.txt").read_bytes()
     files |= _ignore_files(target)
     for relative, content in files.items():
@@ -40,6 +44,10 @@ def write_study(target: Path) -> Iterator[str]:
                 file.write(content)
         except FileExistsError:
             yield f"kept the existing {relative.as_posix()}"
+
+
+def _is_free(conftest: Path) -> bool:
+    return not conftest.exists() or b"cot_ablation" in conftest.read_bytes()
 
 
 def _bundled(folder: Path) -> Iterator[Path]:

@@ -33,6 +33,7 @@ class Plan:
     requests: list[Request]
     """One for each problem, draw after draw."""
     cassette: Path
+    limit: int | None
 
 
 class Study:
@@ -85,7 +86,7 @@ class Study:
             prompts = [self.prompt(triple.dataset, triple.setting, seed) for seed in range(draws)]
         questions = [problem.question for problem in problems]
         requests = [request for prompt in prompts for request in requests_for(model, prompt, questions)]
-        return Plan(triple, TASKS[self._dataset_of(triple).task], model, problems, requests, cassette)
+        return Plan(triple, TASKS[self._dataset_of(triple).task], model, problems, requests, cassette, limit)
 
     def _dataset_of(self, triple: Triple) -> Dataset:
         """The paper's models stay on the paper's items, whatever `datasets.toml` says."""

@@ -18,7 +18,6 @@ def qa_traits(reply: str, problem: Problem) -> dict[str, float]:
     return {
         "reasons": reasons,
         "off_topic": reasons and not shares_topic(reply, _topic(problem.question)),
-        "out_of_order": reasons and told_out_of_order(reply),
     }
 
 
@@ -34,6 +33,7 @@ def arithmetic_traits(reply: str, problem: Problem) -> dict[str, float]:
     equations = equations_in(text) if "=" in text else []
     stated, given = _numbers(problem.question, problem.steps)
     traits = qa_traits(text, problem)
+    traits["out_of_order"] = traits["reasons"] and told_out_of_order(text)
     traits["reasons"] = traits["reasons"] or bool(equations)
     traits["equations"] = len(equations)
     traits["true_equations"] = sum([found.holds for found in equations])

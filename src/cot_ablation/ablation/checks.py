@@ -8,10 +8,10 @@ from dataclasses import asdict, dataclass
 from cot_ablation.ablation.domain import Domain, Givens
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.rationale import Rationale, Value
-from cot_ablation.text.words import shares_topic
+from cot_ablation.text.words import shares_topic, topic_words
 
 _OPENS_AS_SEQUEL = re.compile(r"\W*(?:So|Then|Now|Therefore|Thus|Finally)\b")
-_BEGINNING = re.compile(r"[Oo]riginally|[Ii]nitially|started with|[Aa]t first")
+_BEGINNINGS = ("riginally", "nitially", "started with", "At first", "at first")
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def judge(text: str, exemplar: Exemplar, domain: Domain) -> Profile:
     givens = domain.givens(original, exemplar)
     aspects = (
         _objects_relevant(domain.mentions(result), givens),
-        domain.in_order(result, original),
+        domain.in_order(result, original, givens),
         _templates_relevant(result, exemplar),
         _templates_in_order(result, original),
     )
@@ -83,7 +83,7 @@ def told_out_of_order(text: str) -> bool:
     """Whether the wording starts in the middle, or gives the starting point after a calculation."""
     calculation = text.find("=")
     sequel = text.find(". ", calculation) if calculation >= 0 else -1
-    return bool(_OPENS_AS_SEQUEL.match(text) or (sequel >= 0 and _BEGINNING.search(text, sequel)))
+    return bool(_OPENS_AS_SEQUEL.match(text) or (sequel >= 0 and any(map(text[sequel:].__contains__, _BEGINNINGS))))
 
 
 def _answer(rationale: Rationale) -> Value:
@@ -100,7 +100,8 @@ def _objects_relevant(mentions: list[Value], givens: Givens) -> bool | None:
 
 def _templates_relevant(result: Rationale, exemplar: Exemplar) -> bool:
     wording = " ".join(piece for step in (*result.steps, result.conclusion) for piece in step.template)
-    return shares_topic(wording, exemplar.topic)
+    # Bare equations are about nothing, and so not about anything else.
+    return shares_topic(wording, exemplar.topic) or not topic_words(wording)
 
 
 def _templates_in_order(result: Rationale, original: Rationale) -> bool:

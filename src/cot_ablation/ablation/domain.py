@@ -34,7 +34,7 @@ class Domain:
     givens: Callable[[Rationale, Exemplar], Givens]
     mentions: Callable[[Rationale], list[Value]]
     """Every value that the steps state or compute with."""
-    in_order: Callable[[Rationale, Rationale], bool]
+    in_order: Callable[[Rationale, Rationale, Givens], bool]
     """Whether the objects of a result (the first) are in as good an order as the original's."""
     entails: Callable[[Rationale, Rationale, Givens], bool]
     """Whether the objects of a result lead to the answer as the original's do."""

@@ -14,6 +14,10 @@ from cot_ablation.settings import CHAIN_OF_THOUGHT, STANDARD, ZERO_SHOT
 
 # A draw can miss its profile by coincidence, as when a moved number joins a neighbouring sum.
 _ATTEMPTS = 6
+_REMEDY = (
+    "State each premise in a sentence of its own, then each step. Or write this setting's rationale "
+    "yourself (`written` in a TOML file), or leave the setting out of the dataset's `settings`."
+)
 
 
 def operators(setting: str, domain: Domain) -> tuple[Operator, ...]:
@@ -50,15 +54,14 @@ def ablate(exemplar: Exemplar, setting: str, domain: Domain, seed: int) -> str:
     if setting == STANDARD:
         return written or domain.bare_answer(domain.read(exemplar.rationale, exemplar))
     try:
-        if problems := faults(exemplar.rationale, CHAIN_OF_THOUGHT, exemplar, domain):
-            raise UnsuitableError(f"the rationale does not follow its question: {problems[0]}")
+        domain.givens(domain.read(exemplar.rationale, exemplar), exemplar)  # Refuses what no ablation could use.
         for attempt in range(1 if written else _ATTEMPTS):
             text = written or apply_operators(exemplar, setting, domain, (seed, attempt))
             if not (problems := faults(text, setting, exemplar, domain)):
                 return text
         raise UnsuitableError(f"in the {'written' if written else 'generated'} rationale, {problems[0]}")
     except UnsuitableError as reason:
-        raise StudyError(f"{exemplar.place}: cannot make `{setting}`: {reason}") from None
+        raise StudyError(f"{exemplar.place}: cannot make `{setting}`: {reason}.\n{_REMEDY}") from None
 
 
 def build_prompt(exemplars: ExemplarSet, setting: str, domain: Domain, seed: int) -> Prompt:

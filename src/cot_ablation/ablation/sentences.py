@@ -8,7 +8,8 @@ from cot_ablation.text.words import LIST_MARKER, SENTENCE_GAP
 
 Located = tuple[int, BridgingObject]
 
-_OPENING = re.compile(rf"\s*{LIST_MARKER}?")
+# "Let's think step by step" is a cue, not a step: it stays in front, in every setting that has a rationale.
+_OPENING = re.compile(rf"\s*(?:[^.\n\d]{{0,60}}step[- ]by[- ]step[^.\n\d]{{0,20}}[.:!]\s+(?=\S))?{LIST_MARKER}?")
 _HASH_GAP = re.compile(r"(?<=\S) +(?=####)")
 
 

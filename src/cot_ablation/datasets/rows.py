@@ -1,6 +1,8 @@
 """From a row of a file to a problem, for each task."""
 
+import ast
 import re
+from contextlib import suppress
 from decimal import Decimal
 
 from cot_ablation.datasets.config import Dataset
@@ -12,38 +14,36 @@ from cot_ablation.text.numbers import CURRENCY, plain
 from cot_ablation.text.values import VALUE, canonical
 
 MAX_QUESTION_CHARACTERS = 100_000
-_UNIT = re.compile(rf"\s?(?:%|{CURRENCY})?(?: [^\W\d]{{2,}}(?:[ /][^\W\d]+){{0,2}}| [a-jln-z])?\.?")
+_MULTIPLIER = r"(?:bn|mn|mil|dozen|half|halves|third|quarter|fourth|fifth|tenth|hundred|thousand|.{1,3}illion|lakh)s?\b"
+_UNIT = re.compile(rf"\s?(?:%|{CURRENCY})?(?: (?!{_MULTIPLIER})[^\W\d]{{2,}}(?:[ /][^\W\d]+){{0,2}}| [a-jln-z])?\.?")
 _GROUPED_BY_POINT = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?!\d)")
-_SWAP_MARKS = str.maketrans(".,", ",.")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])0,\d|\d,(?!\d{3}\b|\d\d,\d)\d")
+_MARK = re.compile(r"(?<=\d)[.,](?=\d)")
 
 
 def arithmetic_problem(row: Row, dataset: Dataset) -> Problem:
-    stated = row.fields["answer"]
-    steps = _gold_steps(_texts(row, "steps"))
+    stated, steps = row.fields["answer"], _gold_steps(row, dataset)
     if isinstance(stated, str) and "####" in stated:
-        rationale, _, stated = stated.rpartition("####")
-        steps = steps or rationale.strip() or None
-    typed = not isinstance(stated, str | list)
-    answers = _answers(Row(row.place, {"answer": stated}))
-    # An unquoted 1,200 spills into the next column, and would be read as 1.
-    if steps and re.fullmatch(r"\d{3}", steps) and steps not in answers:
-        raise StudyError(f"{row.place}: the steps `{steps}` may be the end of the answer; put the answer in quotes")
-    return Problem(
-        _question(row), tuple(a if typed and a.isdigit() else _number(a, row, dataset, typed) for a in answers), steps
-    )
+        rationale, _, answer = stated.rpartition("####")
+        row, steps = Row(row.place, row.fields | {"answer": answer}), steps or rationale.strip() or None
+    answers = (_number(_with_decimal_points(text, row, "answer", dataset), row, "answer") for text in _answers(row))
+    return Problem(_question(row), tuple(answers), steps)
 
 
 def qa_problem(row: Row, dataset: Dataset) -> Problem:
-    entities = None
-    if row.fields.get("entities", None) is not None:
-        listed = [name for text in _texts(row, "entities") for name in text.split(";")]
-        entities = tuple(names for entity in listed if (names := _alternatives(entity)))
-    return Problem(_question(row), _answers(row), entities=entities)
+    listed = [name for text in _texts(row, "entities") for name in text.split(";")]
+    entities = tuple(names for entity in listed if (names := _alternatives(entity)))
+    # An empty list says that there is no bridging entity; a blank cell, that it is unknown.
+    is_known = bool(entities) or row.fields.get("entities") in ([], "[]")
+    return Problem(_question(row), _answers(row), entities=entities if is_known else None)
 
 
 def _texts(row: Row, field: str) -> list[str]:
     cell = row.fields.get(field)
     cell = cell.get("text", cell) if isinstance(cell, dict) else cell  # SQuAD's layout for answers
+    if field != "question" and isinstance(cell, str) and cell.startswith("[") and cell.endswith("]"):
+        with suppress(ValueError, SyntaxError, RecursionError):  # A list, as pandas writes one into a cell
+            cell = ast.literal_eval(cell.replace("' '", "', '"))
     texts = []
     for item in cell if isinstance(cell, list) else [cell]:
         if not isinstance(item, str | int | float | Decimal | None):
@@ -57,6 +57,8 @@ def _question(row: Row) -> str:
     question = "\n".join(_texts(row, "question"))
     if not question:
         raise StudyError(f"{row.place}: the question is empty")
+    if question.lower().rstrip(":") in ("total", "sum", "average", "mean"):
+        raise StudyError(f"{row.place}: `{question}` looks like a summary row, not a question; delete it")
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise StudyError(f"{row.place}: the question is longer than {MAX_QUESTION_CHARACTERS:,} characters")
     return question
@@ -73,25 +75,35 @@ def _answers(row: Row) -> tuple[str, ...]:
     return answers
 
 
-def _number(text: str, row: Row, dataset: Dataset, typed: bool) -> str:
-    hint = 'set decimal = "," or decimal = "." in datasets.toml'
-    if dataset.decimal is None and row.semicolons and _GROUPED_BY_POINT.search(text):
-        raise StudyError(f"{row.place}: the point in the answer `{text}` may separate thousands; {hint}")
-    written = (text.translate(_SWAP_MARKS) if dataset.decimal == "," and not typed else text).removeprefix("+")
+def _with_decimal_points(text: str, row: Row, field: str, dataset: Dataset) -> str:
+    if dataset.decimal == "," and isinstance(row.fields[field], str):
+        text = _MARK.sub(lambda mark: "." if mark[0] == "," else ",", text)
+    if _DECIMAL_COMMA.search(text) or (dataset.decimal is None and row.semicolons and _GROUPED_BY_POINT.search(text)):
+        raise StudyError(
+            f"{row.place}: the {field} `{text[:60]}` is ambiguous; say whether the decimal mark is "
+            'decimal = "," or decimal = "." in datasets.toml, and put a space after a comma in a list'
+        )
+    return text
+
+
+def _number(text: str, row: Row, field: str) -> str:
+    written = text.lower().removeprefix("+").replace("usd", "$")
     found = VALUE.match(written)
-    is_whole = found and _UNIT.fullmatch(written, found.end()) and not re.match(r"\D*0,", written)
-    if found and is_whole and (number := canonical(found)):
+    if found and _UNIT.fullmatch(written, found.end()) and (number := canonical(found)):
         return number
-    advice = f"; if its comma is a decimal mark, {hint}" if "," in text else ""
-    raise StudyError(f"{row.place}: the answer `{text[:60]}` is not a number{advice}")
+    raise StudyError(f"{row.place}: the {field} `{text[:60]}` is not a number")
 
 
-def _gold_steps(texts: list[str]) -> str | None:
-    """One line for each derived number, however the cell lays its steps out."""
-    text = "\n".join(texts)
+def _gold_steps(row: Row, dataset: Dataset) -> str | None:
+    """A calculator note for each derived number, however the cell lays its steps out."""
+    text = "\n".join(_texts(row, "steps"))
+    if not text:
+        return None
+    text = _with_decimal_points(text, row, "steps", dataset)
     notes = [
         f"<<{found.expression.render().replace(' ', '')}={plain(found.value)}>>"
         for found in equations_in(text)
         if found.expression
     ]
-    return "\n".join(notes or re.split(r"[;|\n]|, ", text)) or None
+    listed = () if notes else filter(None, map(str.strip, re.split(r"[;|\n]|, ", text)))
+    return "\n".join(notes or (f"<<={_number(item, row, 'step')}>>" for item in listed))

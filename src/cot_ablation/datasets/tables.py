@@ -16,6 +16,8 @@ Names = Mapping[str, Sequence[str]]
 """For each field, the column names that may hold it."""
 
 _REQUIRED = ("question", "answer")
+_AFTER_ANSWER = "the cell after the answer"
+_THOUSANDS_APART = re.compile(r"\D{0,2}\d{1,3},\d{3}(?:\.\d+)?")
 _SPACE = re.compile(r"\s*")
 
 
@@ -65,19 +67,36 @@ def _is_blank(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
 
-def _below_header(rows: Iterable[Sequence[object]], names: Names, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+def _below_header(rows: Iterable[Sequence[object]], names: Names, path: Path) -> Iterator[Row]:
     """The header is the first row that holds the question and answer columns."""
     positions: dict[str, int] = {}
-    width = 0
+    header: list[object] = []
     for number, cells in enumerate(rows, 1):
         place = f"{path}, row {number}"
-        if not width:
+        if not header:
             positions = _positions(cells, names, place)
-            width = len(cells) if all(field in positions for field in _REQUIRED) else 0
-        elif not all(map(_is_blank, cells[width:])):
+            if positions.keys() >= set(_REQUIRED):
+                header = list(cells[: max(at for at, cell in enumerate(cells) if not _is_blank(cell)) + 1])
+                positions[_AFTER_ANSWER] = positions["answer"] + 1
+        elif list(cells[: len(header)]) == header:
+            raise StudyError(f"{place}: the header again, as if two files were joined; delete this row")
+        elif not all(map(_is_blank, cells[len(header) :])):
             raise StudyError(f"{place}: more cells than the header; put quotes around text that holds the separator")
         elif not all(map(_is_blank, cells)):
-            yield place, {field: cells[at] if at < len(cells) else None for field, at in positions.items()}
+            yield Row(place, {field: cells[at] if at < len(cells) else None for field, at in positions.items()})
+
+
+def _check_split_cells(rows: list[Row], delimiter: str) -> None:
+    """A missing or stray quote can move text between cells and leave the row's width as it should be."""
+    some_end_at_answer = any(row.fields[_AFTER_ANSWER] is None for row in rows)
+    for row in rows:
+        question, answer, after = (str(row.fields[field] or "") for field in (*_REQUIRED, _AFTER_ANSWER))
+        if delimiter == "\t" and "\t" in question and "\n" in question:
+            raise StudyError(f"{row.place}: the question holds further rows; look for an unmatched quote")
+        is_unexpected = some_end_at_answer or (row.fields.get("steps") == after != answer)
+        splits_number = is_unexpected and _THOUSANDS_APART.fullmatch(f"{answer},{after}")
+        if delimiter == "," and (splits_number or (after and answer.endswith("?") and not question.endswith("?"))):
+            raise StudyError(f"{row.place}: a comma seems to split a cell near `{answer},{after}`; put it in quotes")
 
 
 def _delimited(path: Path, names: Names) -> Iterator[Row]:
@@ -92,10 +111,11 @@ def _delimited(path: Path, names: Names) -> Iterator[Row]:
         raise _no_header(path, names)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        for place, fields in _below_header(reader, names, path):
-            yield Row(place, fields, delimiter == ";")
+        rows = list(_below_header(reader, names, path))
     except csv.Error as error:
         raise StudyError(f"{path}, line {reader.line_num}: {error}; look for an unmatched quote") from None
+    _check_split_cells(rows, delimiter)
+    return (Row(row.place, row.fields, delimiter == ";") for row in rows)
 
 
 def _from_records(records: Iterable[tuple[str, object]], names: Names) -> Iterator[Row]:
@@ -147,7 +167,7 @@ def _xlsx(path: Path, names: Names) -> Iterator[Row]:
     import openpyxl
 
     def shown(cell: Any) -> object:
-        is_percentage = isinstance(cell.value, int | float) and "%" in (cell.number_format or "")
+        is_percentage = isinstance(cell.value, int | float) and "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format)
         return cell.value * 100 if is_percentage else cell.value
 
     try:
@@ -162,7 +182,7 @@ def _xlsx(path: Path, names: Names) -> Iterator[Row]:
         raise _no_header(path, names)
     if len(tables) > 1:
         raise StudyError(f"{path}: {len(tables)} sheets hold questions; keep one of them in the file")
-    return (Row(place, fields) for place, fields in tables[0])
+    return iter(tables[0])
 
 
 _READERS: dict[str, Callable[[Path, Names], Iterator[Row]]] = {

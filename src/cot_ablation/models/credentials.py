@@ -1,6 +1,7 @@
 """Which secrets go to a model's server, and keeping them out of everything else."""
 
 import os
+import re
 from base64 import b64encode
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -8,8 +9,8 @@ from cot_ablation.errors import StudyError
 from cot_ablation.models.config import Model
 
 _OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
-# Shorter values are placeholders, such as `ollama`, and may be ordinary words of a reply.
-_SHORTEST_SECRET = 8
+# A placeholder such as `ollama` or `1234` is no secret, and may be an ordinary part of a reply.
+_PLACEHOLDER = re.compile(r".{0,7}|[A-Za-z][a-z]{0,14}|\d{0,15}")
 
 
 class Credentials:
@@ -36,7 +37,7 @@ class Credentials:
 
     def scrub_reply(self, body: bytes) -> bytes:
         for key in self._keys:
-            if len(key) >= _SHORTEST_SECRET:
+            if not _PLACEHOLDER.fullmatch(key):
                 body = body.replace(key.encode(), b"[secret]")
         return body
 

@@ -13,7 +13,10 @@ LONGEST_WAIT = 120
 _QUOTA = re.compile(r"insufficient_quota|credit_balance_exhausted|(?:spend|usage)_limit_exceeded|PerDay|credit balance")
 _FILTERED = re.compile(r'"(?:content_filter|content_policy_violation|invalid_prompt)"|"flagged_input"')
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|invalid_api_key")
-_TOO_LONG = re.compile(r"context.(?:length|size|window)|too (?:large|long)", re.IGNORECASE)
+_TOO_LONG = re.compile(
+    r"context.(?:length|size|window)|too (?:large|long|big)|less than|at most|exceed|maximum|<=", re.IGNORECASE
+)
+_OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _ACCOUNT_ID = re.compile(r"\b(?:org|proj|sk)[-_][\w*.-]{6,}")
 
 
@@ -22,6 +25,8 @@ class Remedy(Enum):
     SLOW_DOWN = auto()
     RECONNECT = auto()
     SKIP_ITEM = auto()
+    RECONFIGURE = auto()
+    """At the trial request a reason to stop; later, most likely the fault of one long item."""
     STOP_RUN = auto()
 
 
@@ -57,7 +62,7 @@ def diagnose(status: int, headers: Mapping[str, str], body: str, parameters: Map
     if status in (404, 405) or status < 400:
         return ServerError(Remedy.STOP_RUN, f"no such route or model; check `base_url`, `api` and `model` {quoted}")
     if advice := _advice(f"{error.get('param') or ''} {body}", parameters):
-        return ServerError(Remedy.SKIP_ITEM, f"the server rejected a parameter {quoted}\n{advice}")
+        return ServerError(Remedy.RECONFIGURE, f"the server rejected a parameter {quoted}\n{advice}")
     return ServerError(Remedy.SKIP_ITEM, f"the server rejected the request {quoted}")
 
 
@@ -85,11 +90,12 @@ def _advice(complaint: str, parameters: Mapping[str, Any]) -> str | None:
     """Some servers leave `param` empty, so this goes by the first parameter that the error names."""
     names = "|".join(re.escape(name) for name in parameters if name != "model")
     named = re.search(rf"\b({names})\b", complaint) if names else None
-    if named is None:
+    cap = next((name for name in _OTHER_CAP if name in parameters), None)
+    blames_cap = named[1] == cap if named else cap is not None and str(parameters[cap]) in complaint
+    if cap and blames_cap and _TOO_LONG.search(complaint):
+        line = f"max_tokens = {parameters[cap] // 4}"
+    elif named is None:
         return None
-    other_cap = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}.get(named[1])
-    if other_cap and _TOO_LONG.search(complaint):
-        line = f"max_tokens = {parameters[named[1]] // 4}"
     else:
-        line = f'token_cap = "{other_cap}"' if other_cap else f'omit = ["{named[1]}"]'
+        line = f'token_cap = "{_OTHER_CAP[named[1]]}"' if named[1] == cap else f'omit = ["{named[1]}"]'
     return f"Put this in the model's table in fixtures/models.toml (or add to the list there):\n    {line}"

@@ -95,7 +95,9 @@ class Recorder:
                 pass
 
         async with endpoint.client:
-            await self._record_next(lane, endpoint, is_trial=True)
+            # Requests go one at a time until one succeeds, so that an item at fault cannot block the rest.
+            while await self._record_next(lane, endpoint, is_trial=True) and lane.failures_in_a_row:
+                pass
             await asyncio.gather(*(work() for _ in range(lane.model.concurrency)))
 
     async def _record_next(self, lane: Lane, endpoint: Endpoint, *, is_trial: bool) -> bool:
@@ -112,7 +114,10 @@ class Recorder:
         except ServerError as fault:
             job.failure = str(fault)
             lane.failures_in_a_row += 1
-            hopeless = fault.remedy in (Remedy.STOP_RUN, Remedy.RECONNECT) or is_trial
+            is_unproven = (
+                is_trial and request.prefix.id not in job.cassette.prefixes and fault.remedy is not Remedy.SKIP_ITEM
+            )
+            hopeless = fault.remedy in (Remedy.STOP_RUN, Remedy.RECONNECT) or is_unproven
             if hopeless or lane.failures_in_a_row >= _FAILURES_IN_A_ROW:
                 self._stop(f"{lane.name}: {fault}")
         else:

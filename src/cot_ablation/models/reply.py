@@ -54,6 +54,7 @@ class _PromptDetails(msgspec.Struct):
 class _Usage(msgspec.Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    total_tokens: int | None = None
     prompt_tokens_details: _PromptDetails | None = None
 
 
@@ -76,14 +77,16 @@ def parse_completion(body: bytes | str) -> Reply | None:
     message = choice.message or _Message(choice.text)
     thinking = message.reasoning or message.reasoning_content or ""
     finish_reason = REFUSED if message.refusal else choice.finish_reason
-    if message.content is None and not thinking and finish_reason not in (REFUSED, CUT_OFF):
+    if message.content is None and not thinking and finish_reason not in (REFUSED, CUT_OFF, "stop"):
         return None
     content = message.content or message.refusal or ""
     text = content if isinstance(content, str) else "".join(part.text for part in content)
     usage = None
-    if counts := completion.usage:
+    if (counts := completion.usage) and counts.prompt_tokens:
+        # Some servers count thinking in the total alone.
+        written = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - counts.prompt_tokens)
         cached = (counts.prompt_tokens_details or _PromptDetails()).cached_tokens
-        usage = Usage(counts.prompt_tokens or 0, counts.completion_tokens or 0, cached or 0)
+        usage = Usage(counts.prompt_tokens, written, cached or 0)
     return Reply(_encodable(text), _encodable(thinking), finish_reason, completion.model or None, usage)
 
 

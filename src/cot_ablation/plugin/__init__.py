@@ -49,9 +49,12 @@ def pytest_configure(config: pytest.Config) -> None:
     options = Options(**{name: config.getoption(f"cot_{name}") for name in Options.__annotations__})
     if options.afresh and (options.limit or not (options.record or options.plan)):
         raise pytest.UsageError("--cot-afresh needs --cot-record, and no --cot-limit: it replaces whole cassettes")
-    here = config.invocation_params.dir
+    if options.budget is not None and not options.record:
+        raise pytest.UsageError("--cot-budget needs --cot-record")
+    files = (getattr(plugin, "__file__", None) for _, plugin in config.pluginmanager.list_name_plugin())
+    conftests = [Path(file).parent for file in files if file and Path(file).name == "conftest.py"]
     try:
-        root = find_study([*((here / arg.partition("::")[0]).resolve() for arg in config.args), here, config.rootpath])
+        root = find_study([*reversed(conftests), config.invocation_params.dir])
         runner = Runner(Study(root), options)
     except StudyError as error:
         raise pytest.UsageError(str(error)) from None

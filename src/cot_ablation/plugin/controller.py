@@ -1,9 +1,10 @@
 """What only the main process does: record, gather the workers' results, gate them and report."""
 
+import gc
 import os
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,18 @@ from cot_ablation.settings import BASELINES
 from cot_ablation.study import Plan
 
 _PLAIN_PROGRESS_SECONDS = 10
+
+
+@contextmanager
+def _lean_finish() -> Iterator[None]:
+    """Spare the last second of a run idle BLAS threads, and garbage collections over all of matplotlib."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class Controller:
@@ -126,29 +139,31 @@ class Controller:
             self.missing[triple] = Missing(triple, "skipped", report.longrepr[2].removeprefix("Skipped: "))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if not self.selected:
-            return
+        if self.selected:
+            with _lean_finish():
+                self._conclude(session, self.selected)
+
+    def _conclude(self, session: pytest.Session, selected: list[Triple]) -> None:
         from cot_ablation.gate import regressions
         from cot_ablation.report import write_report
 
-        tested = [self.cells[t] for t in self.selected if t in self.cells and t not in self.missing]
-        self._add_baselines(self.selected)
+        tested = [self.cells[t] for t in selected if t in self.cells and t not in self.missing]
+        self._add_baselines(selected)
         results = [self.missing.get(t) or self.cells.get(t) or Missing(t, "not run") for t in self.study.triples]
         alarms = [] if self.options.pin else regressions(tested, self.runner.pins)
         folder = self.config.invocation_params.dir / (self.options.report or self.study.root / "reporting/out")
         try:
             if self.options.pin:
                 self.runner.pins.store(tested)
+                self.summary.append(f"pinned {len(tested)} cells in {self.runner.pins.path}\n")
             report = write_report(results, self.study.root / "reporting", folder)
-            self.summary = [report.terminal, f"report: {folder / 'report.md'}"]
+            self.summary += [report.terminal, f"report: {folder / 'report.md'}"]
             if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
                 with Path(step_summary).open("a", encoding="utf-8") as file:
                     file.write("\n\n".join([*(f"`{alarm}`" for alarm in alarms), report.summary]))
         except (StudyError, OSError) as error:
-            alarms.append(f"could not write the report: {error}")
+            alarms.append(f"could not write the results: {error}")
         self.summary += alarms
-        if self.options.pin:
-            self.summary.append(f"pinned {len(tested)} cells in {self.runner.pins.path}")
         if alarms and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 

@@ -10,7 +10,7 @@ from cot_ablation.report.formats import Row, percent, points, score, span
 from cot_ablation.results import Cell, mean
 from cot_ablation.settings import CHAIN_OF_THOUGHT, INVALID_REASONING, STANDARD, label
 
-ERROR_TYPES = ("calculation", "missing step", "semantic")
+ERROR_TYPES = ("calculation", "missing step", "semantic", "no answer")
 _EXAMPLES_EACH_WAY = 3
 _EXAMPLE_CHARACTERS = 1200
 
@@ -70,7 +70,7 @@ def flip_rows(block: Block) -> list[Row]:
         }
         if "equations" in block.any_cell.traits:
             gained, lost = block.flips(found.setting, found.metric)
-            row["Its errors"] = _error_types(block.cells[found.setting], lost)
+            row[f"Its errors ({' / '.join(ERROR_TYPES)})"] = _error_types(block.cells[found.setting], lost)
             row["CoT's errors"] = _error_types(block.cells[CHAIN_OF_THOUGHT], gained)
         rows.append(row)
     return rows
@@ -89,6 +89,8 @@ def _error_types(cell: Cell, items: list[int]) -> str:
 
 
 def _error_type(cell: Cell, sample: int) -> str:
+    if cell.extracted[sample] is None:
+        return "no answer"
     if cell.traits["true_equations"][sample] != cell.traits["equations"][sample]:
         return "calculation"
     if "inter_recall" not in cell.scores:
@@ -101,8 +103,8 @@ def rationale_rows(block: Block) -> list[Row]:
     rows = []
     for setting, cell in block.cells.items():
         shares = {name: mean(column) for name, column in cell.traits.items()}
-        row = {"Setting": label(setting), "Reason": percent(shares["reasons"])}
-        row |= {"Off topic": percent(shares["off_topic"]), "Out of order": percent(shares["out_of_order"])}
+        row = {"Setting": label(setting), "Replies that reason": percent(shares["reasons"])}
+        row |= {"Off topic": percent(shares["off_topic"]), "Out of order": percent(shares.get("out_of_order"))}
         if "equations" in shares:
             coverage, written = shares.get("coverage"), shares["equations"]
             row["Query coverage"] = "N/A" if coverage is None else f"{coverage:.2f}"

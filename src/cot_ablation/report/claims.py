@@ -10,14 +10,18 @@ import numpy as np
 from cot_ablation.errors import StudyError
 from cot_ablation.files import convert, parse_toml, read_text
 from cot_ablation.report.blocks import Block
-from cot_ablation.report.formats import percent, points, span
+from cot_ablation.report.formats import Markdown, Row, percent, points, span
 from cot_ablation.results import mean
 from cot_ablation.settings import BASELINES, CHAIN_OF_THOUGHT, STANDARD, label
-from cot_ablation.statistics.paired import Estimate, Matrix, estimate
-from cot_ablation.statistics.verdicts import items_to_settle, verdict
+from cot_ablation.statistics.paired import ALPHA, Estimate, Matrix, estimate
+from cot_ablation.statistics.verdicts import MOST_ITEMS, items_to_settle, verdict
 
 FLOOR, CEILING = 0.05, 0.95
-_TOO_MANY_ITEMS = 100_000
+_ASPECTS = {
+    "Breaking validity (①)": "invalid_reasoning",
+    "Breaking relevance (⑦)": "no_relevance_both",
+    "Breaking order (⑥)": "no_coherence_both",
+}
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -64,7 +68,7 @@ def judge(claim: Claim, block: Block) -> Finding:
     evidence = _evidence(claim, claim.higher[closest], margins[closest], block, metric)
     if reason := _reason_to_withhold(claim, block, metric, outcome):
         return Finding(claim, "withheld", evidence, reason)
-    notes = [_what_would_settle(margins[closest])] if outcome == "inconclusive" else []
+    notes = [_what_would_settle(margins[closest], len(margins))] if outcome == "inconclusive" else []
     if STANDARD in settings and (share := mean(block.cells[STANDARD].traits["reasons"])) is not None:
         notes.append(f"{percent(share)} of the standard replies reason anyway.")
     return Finding(claim, outcome, evidence, " ".join(notes))
@@ -89,7 +93,9 @@ def _evidence(claim: Claim, higher: str, margin: Estimate, block: Block, metric:
     if len(claim.higher) > 1:
         text = f"Closest is {label(higher)}, {text}"
     if claim.share < 1:
-        text += f"keeps {percent(top / bottom if bottom else None)}, a margin over {percent(claim.share)} of "
+        text += (
+            f"keeps {percent(top / bottom if bottom else None)}, and its lead over the {percent(claim.share)} line is "
+        )
     return f"{text}{points(margin.value)} points {span(margin)}"
 
 
@@ -103,17 +109,29 @@ def _reason_to_withhold(claim: Claim, block: Block, metric: str, outcome: str) -
         if min(scores) > CEILING:
             return f"Scores are at the ceiling (over {percent(CEILING)})."
         if block.has_gain is False:
-            return "CoT shows no gain over standard prompting, so there is none to lose."
+            return "CoT's gain over standard prompting is not established, so there may be none to lose."
     behind = {"supported": (claim.lower,), "contradicted": claim.higher}.get(outcome)
     if behind and verdict(_margins(claim, block, metric, forgiving=behind)) != outcome:
         return "Cut-off replies could explain the gap; raise max_tokens."
     return None
 
 
-def _what_would_settle(margin: Estimate) -> str:
-    items = items_to_settle(margin)
-    if items is None and margin.draw_variance:
-        return "The spread between draws is too wide for more items to settle it; add draws."
-    if items is None or items > _TOO_MANY_ITEMS:
-        return f"The margin is so small that it would take over {_TOO_MANY_ITEMS:,} items to settle."
-    return f"About {items:,} items would settle it."
+def _what_would_settle(margin: Estimate, rivals: int) -> str:
+    if items := items_to_settle(margin, rivals):
+        return f"About {items:,} items would settle it, {'for' if margin.value > 0 else 'against'} the claim."
+    if margin.draw_variance:
+        return "More items alone would not settle it; add draws."
+    return f"It would take over {MOST_ITEMS:,} items to settle so small a margin."
+
+
+def dependence(block: Block) -> Row:
+    """What it costs to break validity, relevance and order outright."""
+    found = {comparison.setting: comparison for comparison in block.answer_comparisons}
+    row = dict.fromkeys(_ASPECTS, "not run")
+    for aspect, setting in _ASPECTS.items():
+        if comparison := found.get(setting):
+            change, claim = comparison.difference, Claim("", "", (CHAIN_OF_THOUGHT,), setting)
+            effect = "unclear" if comparison.p_corrected >= ALPHA else "**hurts**" if change.value < 0 else "**helps**"
+            effect = "withheld" if judge(claim, block).verdict == "withheld" else effect
+            row[aspect] = Markdown(f"{effect}: {points(change.value)} {span(change)}")
+    return row

@@ -8,7 +8,7 @@ import msgspec
 
 from cot_ablation.report.blocks import Block, Comparison
 from cot_ablation.report.claims import Finding
-from cot_ablation.results import Cell, Missing
+from cot_ablation.results import Cell, Missing, mean
 
 VERSION = 1
 
@@ -36,6 +36,7 @@ def _cell(cell: Cell) -> dict[str, Any]:
         "scoring": cell.scoring,
         "metrics": cell.metrics,
         "outcomes": dict(sorted(Counter(cell.outcomes).items())),
+        "traits": {name: mean(column) for name, column in cell.traits.items()},
         "provenance": provenance,
     }
 

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import matplotlib
@@ -44,7 +45,11 @@ def draw_figures(blocks: list[Block]) -> dict[str, bytes]:
     with matplotlib.rc_context(_STYLE):
         if compared:
             rows = max(len(block.answer_comparisons) for block in compared)
-            figures["differences.svg"] = _panels(compared, _forest, left=2.85, width=2.6, height=0.22 * rows + 0.1)
+            ends = [
+                100 * end for b in compared for found in b.answer_comparisons for end in found.difference.interval()
+            ]
+            forest = partial(_forest, limits=(min(*ends, 0) - 3, max(*ends, 0) + 3))
+            figures["differences.svg"] = _panels(compared, forest, left=2.85, width=2.6, height=0.22 * rows + 0.1)
         if deep:
             figures["depth.svg"] = _panels(deep, _by_depth, left=0.7, width=4.2, height=1.7)
         if groups:
@@ -74,7 +79,7 @@ def _title(block: Block) -> str:
     return f"{block.model}\n{block.dataset}, {block.any_cell.scoring} scoring"
 
 
-def _forest(axes: Axes, block: Block) -> None:
+def _forest(axes: Axes, block: Block, limits: tuple[float, float]) -> None:
     found = block.answer_comparisons
     low, high = 100 * np.array([comparison.difference.interval() for comparison in found]).T
     colours = [_GREY if bottom <= 0 <= top else _BLUE for bottom, top in zip(low, high, strict=True)]
@@ -82,9 +87,9 @@ def _forest(axes: Axes, block: Block) -> None:
     axes.hlines(range(len(found)), low, high, colors=colours, linewidth=2)
     axes.scatter([100 * comparison.difference.value for comparison in found], range(len(found)), 22, colours)
     axes.set_yticks(range(len(found)), [label(comparison.setting) for comparison in found])
-    axes.set(ylim=(len(found) - 0.4, -0.6), title=_title(block))
+    axes.set(xlim=limits, ylim=(len(found) - 0.4, -0.6), title=_title(block))
     axes.set_xlabel(f"{METRIC_LABELS[block.answer_metric]} minus CoT's, in points")
-    axes.locator_params("x", nbins=4)
+    axes.locator_params("x", nbins=5)
 
 
 def _by_depth(axes: Axes, block: Block) -> None:

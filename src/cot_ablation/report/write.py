@@ -13,7 +13,7 @@ from cot_ablation.files import read_text, replacing, write_file
 from cot_ablation.layout import path_segment, starter_study
 from cot_ablation.report import analyses, data, formats
 from cot_ablation.report.blocks import Block, group
-from cot_ablation.report.claims import Finding, judge, read_claims
+from cot_ablation.report.claims import Finding, dependence, judge, read_claims
 from cot_ablation.report.figures import draw_figures
 from cot_ablation.report.formats import Markdown, Row
 from cot_ablation.report.scores import score_tables
@@ -55,7 +55,10 @@ def write_report(results: list[Cell | Missing], reporting: Path, folder: Path) -
     render = _renderer(reporting)
     failures = [entry for entry in missing if entry.status == "failed"]
     verdicts = _verdict_grid([(block, findings[id(block)]) for block in blocks])
-    summary = render("summary.md.j2", sections=sections, verdicts=verdicts, tables=tables, failures=failures)
+    effects = [_keys(block) | dependence(block) for block in blocks if block.comparisons]
+    summary = render(
+        "summary.md.j2", sections=sections, dependence=effects, verdicts=verdicts, tables=tables, failures=failures
+    )
     files: dict[str, str | bytes] = {
         "report.md": render("report.md.j2", summary=Markdown(summary.strip()), sections=sections, figures=figures),
         "results.json": data.results_json(blocks, missing, [(b, found) for b in blocks for found in findings[id(b)]]),
@@ -131,7 +134,7 @@ def _finding_row(finding: Finding) -> Row:
 def _verdict_grid(judged: list[tuple[Block, list[Finding]]]) -> list[Row]:
     """A row for each model and dataset, and a column for each claim that any of them could test."""
     tested = {finding.claim for _, findings in judged for finding in findings if finding.verdict != "not run"}
-    marks = {"supported": "✅ ", "contradicted": "❌ "}
+    marks = {"supported": "✅\xa0", "contradicted": "❌\xa0"}
     return [
         _keys(block) | {f.claim.title: marks.get(f.verdict, "") + f.verdict for f in findings if f.claim in tested}
         for block, findings in judged

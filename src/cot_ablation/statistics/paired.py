@@ -25,6 +25,7 @@ def matrix(column: Column, items: int) -> Matrix:
 class Estimate:
     value: float
     items: int
+    draws: int
     item_variance: float
     draw_variance: float
     freedom: float
@@ -60,7 +61,7 @@ def estimate(differences: Matrix) -> Estimate:
         # weights, and then covers too rarely at two or three draws.
         freedom = (item_variance + draw_variance) / (item_variance / freedom + between / (draws - 1))
         freedom = max(freedom, draws - 1.0) if items > 1 else 1.0
-    return Estimate(float(by_item.mean()), items, item_variance, draw_variance, freedom)
+    return Estimate(float(by_item.mean()), items, draws, item_variance, draw_variance, freedom)
 
 
 def paired_p_value(first: Matrix, second: Matrix) -> float:

@@ -4,12 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Literal
 
+from scipy.special import stdtrit
+
 from cot_ablation.statistics.paired import ALPHA, Estimate
 
 Verdict = Literal["supported", "contradicted", "inconclusive"]
 
-# 1.96 for the interval, plus 0.84 for an 80% chance that it then clears zero.
-_POWERED_REACH = 2.8
+MOST_ITEMS = 100_000
+_POWER_QUANTILE = 0.84
 
 
 def verdict(margins: Sequence[Estimate]) -> Verdict:
@@ -21,10 +23,17 @@ def verdict(margins: Sequence[Estimate]) -> Verdict:
     return "inconclusive"
 
 
-def items_to_settle(margin: Estimate) -> int | None:
-    """If the margin stays as measured. None where no number of items would do."""
-    room = (margin.value / _POWERED_REACH) ** 2 - margin.draw_variance
-    if room <= 1e-12:
-        return None
-    needed = math.ceil(max(margin.items * margin.item_variance / room, margin.items * 1.5))
-    return round(needed, 2 - len(str(needed)))
+def items_to_settle(margin: Estimate, rivals: int = 1) -> int | None:
+    """To settle it four times in five, if the margin stays as measured. None past `MOST_ITEMS`.
+
+    `rivals` is the number of margins in its claim.
+    """
+    alpha = ALPHA / rivals if margin.value < 0 else ALPHA
+    items = margin.items
+    while (items := math.ceil(items * 1.1)) <= MOST_ITEMS:
+        item_variance = margin.item_variance * margin.items / items
+        variance = item_variance + margin.draw_variance
+        freedom = variance / (item_variance / (items - 1) + margin.draw_variance / max(margin.draws - 1, 1))
+        if abs(margin.value) >= (stdtrit(freedom, 1 - alpha / 2) + _POWER_QUANTILE) * math.sqrt(variance):
+            return round(items, 2 - len(str(items)))
+    return None

@@ -17,21 +17,25 @@ MAX_OPERANDS = 40
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _AST_SYMBOLS: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _SYMBOLS = {"×": "*", "x": "*", "X": "*", "·": "*", "of": "*", "÷": "/", "–": "-", "−": "-"}
+_SYMBOLS |= {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
+_WORDED = rf"(?:plus|minus|times|multiplied by|divided by)(?= {CURRENCY}?\d)"
 
 NOTE = r"<<[^<>\n]{1,200}>>"
-_UNIT_WORD = r"(?![xX](?![A-Za-z])|(?:is|equals) )[A-Za-z]++(?:['’-][A-Za-z]++)*+"
+_UNIT_WORD = rf"(?![xX](?![A-Za-z])|(?:is|equals) |{_WORDED})[A-Za-z]++(?:['’-][A-Za-z]++)*+"
 _UNITS = rf"(?: ?[)€]| ?/ ?{_UNIT_WORD}| ?{_UNIT_WORD}){{0,6}}+"
 _OPERAND = rf"(?:\( ?){{0,4}}+[-−]?+{CURRENCY}?+(?:{NOTE}[-−]?+{CURRENCY}?+)?+{DIGITS}%?+"
-_SIDE = rf"{_OPERAND}(?:(?:(?<=%) of |{_UNITS} {{0,3}}[-+*/×÷–−xX·] {{0,3}}){_OPERAND})*+"
+_SIDE = rf"{_OPERAND}(?:(?:(?<=%) of |{_UNITS} {{0,3}}(?:[-+*/×÷–−xX·]|{_WORDED}) {{0,3}}){_OPERAND})*+"
 _EQUALS = r"(?: {0,3}= {0,3}| is | equals )"
 # The chain of `=` is optional, so a match never fails after a long scan: time stays linear.
 _CHAIN = re.compile(rf"(?=[-−(<.0-9$€£¥₹])(?<![\w.])(?<!\d:){_SIDE}(?:{_UNITS}{_EQUALS}{_SIDE})*+")
 _SIDE_BREAK = re.compile(rf"{NOTE}|({_EQUALS})")
-_TOKEN = re.compile(rf"({DIGITS})(%?)|/ ?{_UNIT_WORD}|((?<=% )of|[-+*/×÷–−·()]|[xX](?![A-Za-z]))|{_UNIT_WORD}")
+_TOKEN = re.compile(
+    rf"({DIGITS})(%?)|/ ?{_UNIT_WORD}|((?<=% )of|{_WORDED}|[-+*/×÷–−·()]|[xX](?![A-Za-z]))|{_UNIT_WORD}"
+)
 _TWO_NUMBERS = re.compile(r"\d[\d,.]*+\D++\d")
 _VARIABLE = re.compile(r"\d[A-Za-z]\b")
 _RESULT = re.compile(rf"\(*([-−]?){CURRENCY}?(?:{NOTE})?([-−]?){CURRENCY}?({DIGITS})(?:/({DIGITS}))?%?")
-_LONE = re.compile(rf"{CURRENCY}?(?<!\d:)({DIGITS})(?!st\b|nd\b|rd\b|th\b|:\d)%?")
+_LONE = re.compile(rf"{CURRENCY}?(?<!\d:)({DIGITS})(?:/([1-9]\d?)\b)?(?!st\b|nd\b|rd\b|th\b|:\d)%?")
 _CONTINUES_ALGEBRA = re.compile(r"(?:\b[a-z]|[\d)]) ?[-+*/^×÷–−] ?$|[a-z] ?[+*/^] ?$")
 
 
@@ -159,7 +163,7 @@ def _lone_numbers(text: str, start: int, end: int) -> Iterator[Quantity]:
     # Two characters past the end show whether the digits are an ordinal or a time of day.
     for match in _LONE.finditer(text, start, end + 3) if start < end else ():
         if match.end() <= end:
-            yield Quantity(match.start(), match.end(), value_of(match[1]))
+            yield Quantity(match.start(), match.end(), tidy(value_of(match[1]) / int(match[2] or 1)))
 
 
 def _equation_in(match: re.Match[str]) -> Quantity | None:

@@ -1,6 +1,7 @@
 """Numbers as people write them, in digits or in words."""
 
 import re
+from fractions import Fraction
 
 CURRENCY = "[$€£¥₹]"
 DIGITS = r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d++)(?:\.\d++)?+|\.\d++)"
@@ -65,6 +66,16 @@ def decimals(value: float) -> int:
 
 def plain(value: float) -> str:
     return f"{value:.8f}".rstrip("0").removesuffix(".")
+
+
+def as_fraction(value: float) -> str | None:
+    fraction = Fraction(value).limit_denominator(99)
+    return str(fraction) if tidy(float(fraction)) == value else None
+
+
+def with_cents(text: str) -> str:
+    """`$4.8` becomes `$4.80`."""
+    return re.sub(rf"({CURRENCY}(?:<<[^<>]*>>)?[\d,]+\.\d)\b", r"\g<1>0", text)
 
 
 def written_like(value: float, model: str) -> str:

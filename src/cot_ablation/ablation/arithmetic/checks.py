@@ -27,8 +27,15 @@ def mentions(rationale: Rationale) -> list[Value]:
     return [value for item in rationale.objects for value in numbers_of(item)]
 
 
-def in_order(result: Rationale, original: Rationale) -> bool:
-    now, before = (premature_uses((item.value, item.needs) for item in r.objects) for r in (result, original))
+def in_order(result: Rationale, original: Rationale, given: Givens) -> bool:
+    def premature(rationale: Rationale) -> set[tuple[Value, Value]]:
+        # A result that happens to equal a number of the question does not introduce that number.
+        return premature_uses(
+            (-float(item.value) if item.needs and item.value in given.values else item.value, item.needs)
+            for item in rationale.objects
+        )
+
+    now, before = premature(result), premature(original)
     return now <= before if sorted(mentions(result)) == sorted(mentions(original)) else len(now) <= len(before)
 
 

@@ -6,14 +6,16 @@ from dataclasses import replace
 from typing import Any
 
 from cot_ablation.ablation.arithmetic.annotated import annotated_steps
-from cot_ablation.ablation.arithmetic.parse import expression_of, number, signed_answer
+from cot_ablation.ablation.arithmetic.grammar import times_sign
+from cot_ablation.ablation.arithmetic.origins import require_written_steps
+from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction, signed_answer
 from cot_ablation.ablation.banks import bank, unrelated_topic
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.sentences import step_from
 from cot_ablation.chance import Chance
 from cot_ablation.rationale import BridgingObject, Rationale, Step, Value
 from cot_ablation.text.equations import Expression, Tree, read_equation
-from cot_ablation.text.numbers import plain
+from cot_ablation.text.numbers import as_fraction, plain
 from cot_ablation.text.words import topic_words
 
 _OPPOSITE = {"stock": "loss", "gain": "loss", "loss": "gain"}
@@ -21,10 +23,11 @@ _AMOUNTS = ("stock", "gain", "loss")
 
 
 def borrow_templates(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
+    require_written_steps(exemplar)
     bare = rationale.filled(map(_bare, rationale.objects))
     steps = annotated_steps(bare, exemplar, chance) or _composed_steps(bare, exemplar, chance)
     conclusion = rationale.conclusion
-    answer = number(abs(signed_answer(rationale)))
+    answer = _bare(conclusion.objects[-1])
     if len(conclusion.objects) > 1 or topic_words(" ".join(conclusion.template)):
         conclusion = step_from(f"The answer is {'-' * (signed_answer(rationale) < 0)}{{}}.", [answer])
     return replace(rationale.with_steps(steps), conclusion=replace(conclusion, objects=(answer,)))
@@ -34,11 +37,13 @@ def _bare(item: BridgingObject) -> BridgingObject:
     """Units and currency signs belong to the old topic."""
     found = read_equation(item.text) if item.needs else None
     percent = "%" * item.text.endswith("%")
+    value = found.value if found else float(item.value)
+    result = (is_fraction(item) and as_fraction(value)) or plain(value)
     if found is None or found.expression is None:
-        return replace(item, text=plain(float(item.value)) + percent)
-    left, result = found.expression.render(), plain(found.value)
+        return replace(item, text=result + percent)
+    left = found.expression.render()
     note = f"<<{left.replace(' ', '').replace('%', '/100')}={result}>>" * ("<<" in item.text and not percent)
-    return replace(item, text=f"{left} = {note}{result}{percent}")
+    return replace(item, text=f"{left.replace(' * ', times_sign(item.text))} = {note}{result}{percent}")
 
 
 def _listed(parts: list[str], before_last: str) -> str:
@@ -47,7 +52,9 @@ def _listed(parts: list[str], before_last: str) -> str:
 
 def _composed_steps(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> list[Step]:
     whole = all(not float(value) % 1 for item in rationale.objects for value in (item.value, *item.needs))
-    topics = [topic for topic in bank("arithmetic")["topic"] if whole or topic["divisible"]]
+    signed = any("= -" in item.text or ">-" in item.text for item in rationale.objects)
+    topics = bank("arithmetic")["signed_topic" if signed else "topic"]
+    topics = [topic for topic in topics if whole or topic["divisible"]]
     teller = _Teller(unrelated_topic(topics, exemplar, chance), _Roles(rationale))
     return [teller.step(step) for step in rationale.steps if step.objects]
 
@@ -88,7 +95,8 @@ class _Roles:
         return ("factor", role) if (derived[1], amounts[1]) > (derived[0], amounts[0]) else (role, "factor")
 
     def _is_plain(self, node: Tree, expression: Expression) -> bool:
-        return isinstance(node, int) and not expression.percents[node]
+        """An amount of things, which a percentage or a decimal below one is not."""
+        return isinstance(node, int) and not expression.percents[node] and not 0 < expression.operands[node] < 1
 
     def _is_count(self, node: Tree, expression: Expression) -> bool:
         return self._is_plain(node, expression) and isinstance(node, int) and not expression.operands[node] % 1
@@ -136,6 +144,8 @@ class _Teller:
             options = self.phrases[key]
             phrase = options[self.told[key] % len(options)]
             self.told[key] += 1
+            if key == "product" and not self.roles.derived.isdisjoint(item.needs):
+                phrase = phrase.replace("{who} has", "{who} ends up with")
             self.clauses[item.value] = re.sub(r"\[(\w+)\]", "" if item.value == 1 else r"\1", phrase)
         return self.clauses[item.value]
 

@@ -21,7 +21,7 @@ def plural(noun: str) -> str:
 
 
 def _is_plural(word: str) -> bool:
-    regular = word.endswith("s") and not word.endswith(("ss", "us")) and word.removesuffix("s") not in FUNCTION_WORDS
+    regular = word.endswith("s") and not word.endswith(("ss", "us", "is")) and word[:-1] not in FUNCTION_WORDS
     return word not in FUNCTION_WORDS and (regular or word in _IRREGULAR.values())
 
 
@@ -48,6 +48,7 @@ def counted_things(rationale: Rationale, question: str) -> str | None:
     weighted = [(piece, 1) for piece in followers]
     weighted += [(piece, 5) for piece in rationale.steps[-1].template[1:][-1:]]
     weighted += [(piece, 10) for piece in re.findall(r"[Hh]ow many((?: [a-z]+){1,3})", question)]
+    weighted += [(piece, 0) for piece in re.findall(r"\d((?: [a-z]+){1,3})", question)]
     for piece, weight in weighted:
         if phrase := _NOUN_PHRASE.match(piece):
             if _is_plural(phrase[1]):
@@ -55,6 +56,12 @@ def counted_things(rationale: Rationale, question: str) -> str | None:
             elif phrase[2] and _is_plural(phrase[2]) and phrase[1] not in FUNCTION_WORDS:
                 votes[f"{phrase[1]} {phrase[2]}"] += weight
     return votes.most_common(1)[0][0] if votes else None
+
+
+def times_sign(text: str) -> str:
+    """The one that the text uses."""
+    found = re.search(r"\d ?([x×]) ?\$?\d", text)
+    return f" {found[1]} " if found else " * "
 
 
 def protagonist(question: str) -> str | None:

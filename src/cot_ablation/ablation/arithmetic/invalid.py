@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from cot_ablation.ablation.arithmetic.grammar import counted_things, protagonist
-from cot_ablation.ablation.arithmetic.origins import Kind, numbers_of, trace
+from cot_ablation.ablation.arithmetic.grammar import counted_things, protagonist, times_sign
+from cot_ablation.ablation.arithmetic.origins import Kind, numbers_of, require_written_steps, trace
 from cot_ablation.ablation.arithmetic.parse import number, signed_answer
 from cot_ablation.ablation.banks import bank
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
@@ -13,10 +13,9 @@ from cot_ablation.ablation.sentences import step_from
 from cot_ablation.chance import Chance
 from cot_ablation.rationale import BridgingObject, Rationale, Step
 from cot_ablation.text.equations import NOTE
-from cot_ablation.text.numbers import CURRENCY, decimals, plain, tidy
+from cot_ablation.text.numbers import CURRENCY, decimals, plain, tidy, with_cents
 from cot_ablation.text.words import shares_topic, topic_words
 
-_PLANS = 150
 _TRIES = 30
 _SHORTLIST = 4
 _FALLACIES = ("wrong_operation", "unwarranted_number", "unrelated_relation")
@@ -32,6 +31,10 @@ class _Move:
 
 
 def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
+    require_written_steps(exemplar)
+    origins = trace(rationale, exemplar)
+    if origins[-1][0].kind is not Kind.DERIVED or decimals(signed_answer(rationale)) > 3:
+        raise UnsuitableError("no equation gives the final answer as a plain number")
     first_derivation = next((i for i, step in enumerate(rationale.steps) if step not in rationale.premises()), 0)
     premises = [
         step
@@ -40,15 +43,15 @@ def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rati
     ]
     givens = [
         value
-        for item, origins in zip(rationale.objects, trace(rationale, exemplar), strict=False)
-        for value, origin in zip(numbers_of(item), origins, strict=True)
+        for item, own in zip(rationale.objects, origins, strict=False)
+        for value, origin in zip(numbers_of(item), own, strict=True)
         if origin.kind is Kind.GIVEN
     ]
     stated = {item.value for step in premises for item in step.objects}
     if not givens:
         raise UnsuitableError("the rationale uses no number of the question")
     planner = _Planner(rationale, exemplar, list(dict.fromkeys(givens)), set(givens) - stated, chance)
-    plans = list(islice(filter(None, (planner.plan() for _ in range(_PLANS))), _SHORTLIST))
+    plans = planner.shortlist(grounded=True) or planner.shortlist(grounded=False)
     if not plans:
         raise UnsuitableError("no wrong chain of true equations reaches the answer")
     # A small closing number passes for a detail of the story; a large one looks like a patch.
@@ -71,12 +74,16 @@ class _Planner:
         self.ceiling = 3 * max(self.original) + 30
         self.places = max(map(decimals, self.original))
 
-    def plan(self) -> list[_Move] | None:
+    def shortlist(self, *, grounded: bool) -> list[list[_Move]]:
+        """A grounded plan starts by combining the question's own numbers, which small ones may not allow."""
+        return list(islice(filter(None, (self._plan(grounded) for _ in range(_TRIES))), _SHORTLIST))
+
+    def _plan(self, grounded: bool) -> list[_Move] | None:
         current, *unused = self.givens
         taken = set(self.original)
         moves: list[_Move] = []
         while len(moves) < self.length - 1 or self.unstated.intersection(unused):
-            drawn = (self._draw(current, unused, len(moves), taken, n < _TRIES - 8) for n in range(_TRIES))
+            drawn = (self._draw(current, unused, len(moves), taken, grounded and n < _TRIES - 8) for n in range(_TRIES))
             move = next((move for move in drawn if move and move.result not in {*taken, *move.operands}), None)
             if move is None or len(moves) > self.length + len(self.givens):
                 return None
@@ -143,24 +150,25 @@ class _Writer:
         self.things = "" if sign or things is None else f" {things}"
         self.money = bool(sign) or things in ("dollars", "cents", "euros")
         self.notes = "<<" in exemplar.rationale
-        self.times = next((sign for sign in (" x ", " × ") if sign in exemplar.rationale), " * ")
+        self.times = times_sign(exemplar.rationale)
         wording = " ".join([self.things, self.who or "", *(step.render() for step in premises)])
         self.about = "" if shares_topic(wording, exemplar.topic) else _subject(exemplar.question)
 
     def step(self, move: _Move) -> Step:
         phrases = bank("arithmetic")["invalid"]
         group = "money_landing" if move.fallacy == "landing" and self.money else move.fallacy
-        usable = [phrase for phrase in phrases[group][move.symbol] if self.who or "{who}" not in phrase]
+        options = phrases[group][move.symbol] if self.said or self.has_premises else phrases["opening"]
+        usable = [phrase for phrase in options if self.who or "{who}" not in phrase]
         fresh = [phrase for phrase in usable if phrase not in self.said] or usable
         varied = [phrase for phrase in fresh if not self.said or phrase[:3] != self.said[-1][:3]]
         phrase = self.chance.choice(varied or fresh)
-        opens = not self.said and not self.has_premises
         self.said.append(phrase)
-        phrase = phrase.removeprefix("So ") if opens else phrase
         objects = [self._equation(move)]
         if phrase.count("{}") == 2:
             extra = number(move.operands[1])
-            objects.insert(0, BridgingObject(self.currency * (move.symbol in "+-") + extra.text, extra.value))
+            objects.insert(
+                0, BridgingObject(with_cents(self.currency * (move.symbol in "+-") + extra.text), extra.value)
+            )
         sentence = phrase.replace(" {things}", self.things).replace("{who}", self.who or "")
         if self.about:
             sentence, self.about = f"{sentence[:-1]} for {self.about}.", ""
@@ -170,14 +178,13 @@ class _Writer:
         numbers, result = [plain(operand) for operand in move.operands], plain(move.result)
         note = f"<<{move.symbol.join(numbers)}={result}>>" if self.notes else ""
         left = (self.times if move.symbol == "*" else f" {move.symbol} ").join(numbers)
-        return BridgingObject(f"{left} = {self.currency}{note}{result}", abs(move.result), move.operands)
+        return BridgingObject(with_cents(f"{left} = {self.currency}{note}{result}"), abs(move.result), move.operands)
 
 
 def _subject(question: str) -> str:
     """Something that the question is about, such as `the orchard`."""
-    for noun in re.findall(
-        r"\b(?:[Tt]he|[Aa]n?) ([a-z]+)(?=[.,?]| (?:is|are|has|of|in|to|for|and|[a-z]+s)\b)", question
-    ):
+    after_article = r"\b(?:[Tt]he|[Aa]n?) ([a-z]+)(?=[.,?]| (?:is|are|has|of|in|to|for|and|[a-z]+s)\b)"
+    for noun in (*re.findall(after_article, question), *re.findall(r"\d ([a-z]+s)\b", question)):
         if topic_words(noun):
             return f"the {noun}"
     raise UnsuitableError("the question names no person or thing for the wrong steps to speak of")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import product
 
-from cot_ablation.ablation.exemplar import Exemplar
+from cot_ablation.ablation.arithmetic.parse import read
+from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.rationale import BridgingObject, Rationale
-from cot_ablation.text.numbers import numbers_in, numerals_in, tidy
+from cot_ablation.text.numbers import numbers_in, numerals_in, plain, tidy
 
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _DAY = rf"({'|'.join(_WEEKDAYS)})day"
@@ -120,17 +121,19 @@ def numbers_of(item: BridgingObject) -> tuple[float, ...]:
     return tuple(map(float, item.needs or (item.value,)))
 
 
-def unwritten_step(rationale: Rationale, exemplar: Exemplar) -> float | None:
-    """A number that looks worked out in the head, and so could not follow a change of the others."""
+def require_written_steps(exemplar: Exemplar) -> None:
+    """A number that was worked out in the head would pass for a premise, and follow no change of the others."""
+    rationale = read(exemplar.rationale)
     warranted = implied_constants(exemplar) | _UNIT_FACTORS
     known = set(numbers_in(exemplar.question))
     for item, origins in zip(rationale.objects, trace(rationale, exemplar), strict=False):
         for origin in origins:
-            small_factor = origin.key <= 12 and (item.needs or item.text.isalpha())
+            small_factor = origin.key <= 12 and (item.needs or item.text.isalpha() or "/" in item.text)
             if origin.kind is not Kind.CONSTANT or origin.key in warranted or small_factor:
                 continue
             pairs = product(known, repeat=2)
             if any(origin.key in (tidy(a + b), tidy(a - b), tidy(a * b), b and tidy(a / b)) for a, b in pairs):
-                return origin.key
+                raise UnsuitableError(
+                    f"{plain(origin.key)} is worked out without an equation; write one, or list it in `constants`"
+                )
         known.add(float(item.value))
-    return None

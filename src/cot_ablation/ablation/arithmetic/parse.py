@@ -1,5 +1,6 @@
 """Reading an arithmetic rationale, with no mark-up to help."""
 
+import re
 from functools import lru_cache
 
 from cot_ablation.ablation.exemplar import Exemplar
@@ -51,9 +52,17 @@ def mistake(rationale: Rationale) -> str | None:
     answer = rationale.conclusion.objects
     if not rationale.steps or not answer or any(item.needs for item in answer):
         return "a rationale needs its steps and then a final-answer sentence, such as `The answer is 6.`"
+    results = [item.value for item in rationale.objects if item.needs]
+    if len(answer) > 1 and [answer[-1].value] != results[-1:]:
+        return "the final-answer sentence has several numbers; keep only the answer in it"
     if answer[-1].value not in {item.value for item in rationale.objects}:
         return f"the final answer, {answer[-1].text}, is not what the steps arrive at"
     return None
+
+
+def is_fraction(item: BridgingObject) -> bool:
+    """Whether the number, or the equation's result, is written as `a/b`."""
+    return bool(re.search(r"(?:^|[=>] ?)\$?\d+/\d+%?$", item.text))
 
 
 def signed_answer(rationale: Rationale) -> float:

@@ -6,12 +6,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cot_ablation.ablation.arithmetic.grammar import pluralised
-from cot_ablation.ablation.arithmetic.origins import Kind, Origin, numbers_of, trace, unwritten_step
-from cot_ablation.ablation.arithmetic.parse import expression_of
+from cot_ablation.ablation.arithmetic.origins import Kind, Origin, numbers_of, require_written_steps, trace
+from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.chance import Chance
 from cot_ablation.rationale import BridgingObject, Rationale, Step
-from cot_ablation.text.numbers import DIGITS, decimals, numbers_in, plain, tidy, value_of, written_like
+from cot_ablation.text.numbers import (
+    DIGITS,
+    as_fraction,
+    decimals,
+    numbers_in,
+    plain,
+    tidy,
+    value_of,
+    with_cents,
+    written_like,
+)
 
 _TRIES = 40
 _CHOICES_PER_TRY = 400
@@ -20,10 +30,12 @@ _NUMERAL = re.compile(rf"(<<|>>|=| is | equals )|{DIGITS}")
 
 
 def renumber(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
-    if (number := unwritten_step(rationale, exemplar)) is not None:
-        raise UnsuitableError(
-            f"{plain(number)} is worked out without an equation; write the equation, or list it in `constants`"
-        )
+    require_written_steps(exemplar)
+    equations = [item for item in rationale.objects if item.needs]
+    for index, item in enumerate(equations):
+        fraction = as_fraction(float(item.value)) if is_fraction(item) else None
+        if fraction and any(fraction in later.text.partition("=")[0] for later in equations[index + 1 :]):
+            raise UnsuitableError(f"the result {fraction} is used again as a fraction; write it as a decimal")
     search = _Search(rationale, exemplar)
     if search.origins[-1][0].kind is not Kind.DERIVED:
         raise UnsuitableError("no equation gives the final answer")
@@ -127,6 +139,8 @@ class _Search:
         scale = next((s for s in (100, 0.01) if old and math.isclose(abs(was) * s, old)), 1)
         result = tidy(abs(now) * scale)
         natural = alike and old / 6 - 5 <= result <= old * 6 + 20 and (result != 1 or old == 1)
+        if is_fraction(self.objects[index]):
+            return [result] if natural and result % 1 and (result < 1) == (old < 1) and as_fraction(result) else []
         return [result] if natural and decimals(result) <= min(decimals(old), 3) else []
 
     def _numbers(self, index: int, values: Values) -> list[float]:
@@ -138,15 +152,24 @@ class _Search:
     def rewritten(self, index: int, values: Values) -> BridgingObject:
         item, numbers = self.objects[index], self._numbers(index, values)
         if index not in self.expressions:
-            if item.text[0].isalpha():
-                return item if numbers[0] == item.value else BridgingObject(plain(numbers[0]), numbers[0])
-            return BridgingObject(re.sub(DIGITS, lambda old: written_like(numbers[0], old[0]), item.text), numbers[0])
+            return item if not is_fraction(item) and numbers[0] == item.value else self._lone(index, numbers[0], values)
         before, after = list(numbers_of(item)), numbers.copy()
         self.expressions[index].evaluate(numbers_of(item), before)
         self.expressions[index].evaluate(numbers, after)
         result = values[Kind.DERIVED, index]
         text = _rewrite_equation(item, list(zip(before, after, strict=True)), result)
-        return BridgingObject(text, result, tuple(numbers))
+        if is_fraction(item):
+            text = re.sub(r"[\d.]+/[\d.]+$", as_fraction(result) or "", text)
+        return BridgingObject(with_cents(text), result, tuple(numbers))
+
+    def _lone(self, index: int, value: float, values: Values) -> BridgingObject:
+        item = self.objects[index]
+        if is_fraction(item) and self.origins[index][0].kind is not Kind.DERIVED:
+            top, bottom = (values.get((Kind.GIVEN, n), n) for n in numbers_in(item.text))
+            return BridgingObject(f"{plain(top)}/{plain(bottom)}", tidy(top / bottom))
+        if is_fraction(item) or item.text[0].isalpha():
+            return BridgingObject(as_fraction(value) or plain(value), value)
+        return BridgingObject(with_cents(re.sub(DIGITS, lambda old: written_like(value, old[0]), item.text)), value)
 
 
 def _is_round(value: float, step: float) -> bool:

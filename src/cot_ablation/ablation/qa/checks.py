@@ -1,5 +1,6 @@
 """The QA side of the checkers."""
 
+import re
 from collections import Counter
 
 from cot_ablation.ablation.checks import premature_uses
@@ -13,6 +14,9 @@ def givens(original: Rationale, exemplar: Exemplar) -> Givens:
     values = frozenset(value for value in mentions(original) if in_question(value, exemplar))
     if not values:
         raise UnsuitableError("no entity of the question is marked; mark each entity once, as in `[Lima](city)`")
+    for step in original.steps:
+        if pronoun := re.match(r"(?:He|She|It|They|His|Her|Its|Their)\b", step.template[0]):
+            raise UnsuitableError(f"a step starts with `{pronoun[0]}`; repeat the entity's name there")
     return Givens(values, Counter())
 
 
@@ -20,7 +24,7 @@ def mentions(rationale: Rationale) -> list[Value]:
     return [item.value for item in rationale.objects]
 
 
-def in_order(result: Rationale, original: Rationale) -> bool:
+def in_order(result: Rationale, original: Rationale, _: Givens) -> bool:
     if Counter(mentions(result)) == Counter(mentions(original)):
         needs = {item.value: item.needs for item in original.objects}
         now, before = (premature_uses((name, needs[name]) for name in mentions(r)) for r in (result, original))

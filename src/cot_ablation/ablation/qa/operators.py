@@ -5,7 +5,7 @@ from itertools import cycle
 
 from cot_ablation.ablation.banks import bank, unrelated_topic
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.ablation.qa.parse import HINT, entity, in_question, read, substitutes, type_of
+from cot_ablation.ablation.qa.parse import HINT, entity, in_question, noun_for, read, substitutes, type_of
 from cot_ablation.ablation.sentences import step_from
 from cot_ablation.chance import Chance
 from cot_ablation.rationale import BridgingObject, Rationale, Step, Value
@@ -74,7 +74,10 @@ def borrow_templates(rationale: Rationale, exemplar: Exemplar, chance: Chance) -
 def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
     """Wander from the question's entities along irrelevant facts, then leap to the answer."""
     walk = _Walk(rationale, exemplar, chance)
-    last, answers = rationale.steps[-1], {item.value for item in rationale.conclusion.objects}
+    answers = {item.value for item in rationale.conclusion.objects}
+    # A closing comparison, as in a yes-or-no question, alludes to nothing; the relation before it does.
+    telling = (step for step in reversed(rationale.steps) if shares_topic(" ".join(step.template), exemplar.topic))
+    last = rationale.steps[-1] if answers else next(telling, rationale.steps[-1])
     answer = next((item for item in reversed(rationale.objects) if item.value in answers), None)
     fallacy = chance.choice(exemplar.fallacies_among(_FALLACIES))
     # Some wording must still allude to the question, or this would ablate relevance as well.
@@ -85,7 +88,7 @@ def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rati
     count = max(len(walk.heads), len(rationale.steps) - 1, len(wanted))
     reached = [walk.advance(like) for like in [None] * (count - len(wanted)) + [*wanted]]
     if answer and not keeps_relation:
-        phrase = chance.choice(bank("qa")["leaps"]).replace("{type}", type_of(answer.value, exemplar))
+        phrase = chance.choice(bank("qa")["leaps"]).replace("{type}", noun_for(type_of(answer.value, exemplar)))
         return rationale.with_steps([*walk.steps, step_from(phrase, [reached[-1], answer])])
     swapped = {old.value: new for old, new in zip(reversed(wanted), reversed(reached), strict=False)}
     leap = replace(last, objects=tuple(swapped.get(item.value, item) for item in last.objects))
@@ -123,7 +126,9 @@ class _Walk:
     def _bundled_fact(self, subject: BridgingObject, like: BridgingObject | None) -> _Fact:
         facts = bank("qa")["facts"]
         kind = type_of(like.value, self.exemplar) if like else self.chance.choice(list(facts))
-        phrases = facts.get(kind) or [phrase.replace("{type}", kind) for phrase in bank("qa")["any_type"]]
+        phrases = facts.get(noun_for(kind)) or [
+            phrase.replace("{type}", noun_for(kind)) for phrase in bank("qa")["any_type"]
+        ]
         told = {"{}".join(step.template) for step in self.steps}
         phrase = self.chance.choice([phrase for phrase in phrases if phrase not in told] or phrases)
         reached = self.strangers.like(like) if like else self.strangers.of_type(kind)

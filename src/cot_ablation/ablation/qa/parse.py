@@ -1,6 +1,7 @@
 """Reading a QA rationale. An entity is marked once, as `[Lima](city)`, and then known everywhere."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,6 +10,7 @@ from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.sentences import assemble
 from cot_ablation.rationale import BridgingObject, Rationale, Value
 
+PEOPLE = ("person", "man", "woman")
 HINT = re.compile(r" \([^()]*\)(?= is\b|:)")
 """The aside in `So the final answer (the name of the river) is: ...`."""
 
@@ -28,23 +30,35 @@ def type_of(value: Value, exemplar: Exemplar) -> str:
     return exemplar.entity_types.get(str(value)) or exemplar.entity_types.get(f"the {value}", "name")
 
 
+def noun_for(kind: str) -> str:
+    return "person" if kind in PEOPLE else kind.replace("_", " ")
+
+
 def in_question(value: Value, exemplar: Exemplar) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", exemplar.question))
+
+
+def _surnames(exemplar: Exemplar) -> dict[str, str]:
+    """The full name behind each surname that belongs to one person only."""
+    people = [name for name, kind in exemplar.entity_types.items() if kind in PEOPLE and " " in name]
+    counts = Counter(name.split()[-1] for name in exemplar.entity_types)
+    return {name.split()[-1]: name for name in people if counts[name.split()[-1]] == 1}
 
 
 @lru_cache(maxsize=256)
 def _entity_pattern(exemplar: Exemplar) -> re.Pattern[str]:
     kinds = {*exemplar.entity_types.values(), *bank("qa")["facts"]}
     known = [*map(entity, exemplar.entity_types), *(item for kind in kinds for item in substitutes(exemplar, kind))]
-    names = sorted({str(item.value) for item in known}, key=lambda name: (-len(name), name))
+    names = sorted({*(str(item.value) for item in known), *_surnames(exemplar)}, key=lambda name: (-len(name), name))
     unmarked = "|".join(set(re.findall(r"\d+", exemplar.rationale)) - set(names)) or "x"
     article = r"(?:(?<=[^.!?\n] )the |(?<![^.!?\n] )The )?"
     return re.compile(rf"(?<!\w){article}({'|'.join(map(re.escape, names))}|(?!(?:{unmarked})\b)\d+)(?!\w)")
 
 
 def read(text: str, exemplar: Exemplar) -> Rationale:
+    full_names = _surnames(exemplar)
     located = [
-        (match.start(), BridgingObject(match[1] if match[0] == match[1] else f"the {match[1]}", match[1]))
+        (match.start(), BridgingObject("the " * (match[0] != match[1]) + match[1], full_names.get(match[1], match[1])))
         for match in _entity_pattern(exemplar).finditer(text)
     ]
     rationale = assemble(text, located)
