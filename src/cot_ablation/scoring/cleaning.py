@@ -15,7 +15,7 @@ _NOT_AN_ANSWER = re.compile(
     r"\W*(?:step|part|solution|sure|ok|okay|hmm|great|certainly|of course|let|good|well)\b|[#-]", re.IGNORECASE
 )
 CORRECTED = re.compile(
-    r"\b(?:wait|actually|sorry|correction|oops|I meant?|make that|or rather)\b(?:[\s,.:!—-]|\b(?:no|wait)\b){0,9}+"
+    r"\b(?:wait|actually|sorry|correction|oops|I meant?|make that|or rather)\b(?>(?:[\s,.:!—-]|\b(?:no|wait)\b){0,9})"
     r"(?P<restates>(?:it|that)(?:['’]s| is| should be| was) (?:actually )?)?",
     re.IGNORECASE,
 )

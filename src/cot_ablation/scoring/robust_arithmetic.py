@@ -25,9 +25,9 @@ _LINK = re.compile(
     re.VERBOSE,
 )
 _FILLER = re.compile(
-    r"(?:[\s*_`\"'“(\[{:=≈~,>—]|[-•] |\$(?!\d)|\\boxed|\b[a-zA-Z] ?="
+    r"(?>(?:[\s*_`\"'“(\[{:=≈~,>—]|[-•] |\$(?!\d)|\\boxed|\b[a-zA-Z] ?="
     r"|\b(?:about|approximately|around|roughly|exactly|just|only|still|indeed|actually|therefore|thus|then|simply"
-    r"|equal to|a total of)\b){0,24}+"
+    r"|equal to|a total of)\b){0,24})"
 )
 _HEADING = re.compile(r"[.):] +\**[A-Za-z]")
 _CONTINUES = re.compile(r"[ )%A-Za-z]{0,16}?(?:[-+*/×÷−^=]|\bx\b) ?[($]{0,2}\.?\d")
@@ -37,7 +37,7 @@ _HYPOTHETICAL = re.compile(
 _ANSWER_FOLLOWS_VALUE = tuple(
     f" is {a} {b}" for a in ("the", "our", "my") for b in ("", "final ", "correct ", "right ")
 )
-_BOX = re.compile(r"(?:[^{}]|\{[^{}]{0,40}\}){1,400}+\}")
+_BOX = re.compile(r"(?>(?:[^{}]|\{[^{}]{0,40}\}){1,400})\}")
 _STANDS_ALONE = re.compile(r"[%*]{0,3}(?: [a-z]{1,15})?(?:[,.;<\n]| \(|$)")
 _ADMISSION = re.compile(r"\b(?:forgot|mistake|wrong|[Ss]orry|[Cc]orrection|[Aa]ctually|miscounted|should be)\b")
 _BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
@@ -47,7 +47,7 @@ _ASIDE = re.compile(
 _CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|for|over|out of|per|each|every|on|all|the|her|his|those|these|than|from) \$?$", re.IGNORECASE
 )
-_RESULT = re.compile(rf"[=≈] {{0,3}}[*_]{{0,2}}(?:\\boxed\{{ ?)?[-−]?{CURRENCY}?[-−]?({DIGITS}(?:/\d++)?+)")
+_RESULT = re.compile(rf"[=≈] {{0,3}}[*_]{{0,2}}(?:\\boxed\{{ ?)?[-−]?{CURRENCY}?[-−]?({DIGITS}(?>(?:/\d++)?))")
 _OR = re.compile(r"(?:[^.\n]{0,30}?,)?(?: [a-z]{1,12})? or ")
 _UNIT = re.compile(r" ?(%|[a-z]{3,12})")
 _RESTATES = re.compile(r"\b(?:so|or|is)\b")

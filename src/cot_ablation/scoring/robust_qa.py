@@ -19,7 +19,7 @@ _MARKER = re.compile(
     |\\boxed\{""",
     re.IGNORECASE | re.VERBOSE,
 )
-_OPENING = re.compile(r"(?:[\s*_`#>]|[-•] |(?:therefore|thus|actually|probably|most likely|that)\b,?){0,20}+")
+_OPENING = re.compile(r"(?>(?:[\s*_`#>]|[-•] |(?:therefore|thus|actually|probably|most likely|that)\b,?){0,20})")
 _EMPHASIS = re.compile(r"\*\*([^*\n]{1,200})\*\*")
 _CLOSING = re.compile(r"\*\*|</|\}|,? (?:not|which|because|since|who|where|although)\b(?= [a-zA-Z])| \(| [—–] |; ")
 _ENDS_ABBREVIATED = re.compile(r"\b(?:[A-Z]|Jr|Sr|Inc|Ltd|Co|Bros)\.$")

@@ -21,13 +21,13 @@ _SYMBOLS |= {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "div
 _WORDED = rf"(?:plus|minus|times|multiplied by|divided by)(?= {CURRENCY}?\d)"
 
 NOTE = r"<<[^<>\n]{1,200}>>"
-_UNIT_WORD = rf"(?![xX](?![A-Za-z])|(?:is|equals) |{_WORDED})[A-Za-z]++(?:['’-][A-Za-z]++)*+"
-_UNITS = rf"(?: ?[)€]| ?/ ?{_UNIT_WORD}| ?{_UNIT_WORD}){{0,6}}+"
-_OPERAND = rf"(?:\( ?){{0,4}}+[-−]?+{CURRENCY}?+(?:{NOTE}[-−]?+{CURRENCY}?+)?+{DIGITS}%?+"
-_SIDE = rf"{_OPERAND}(?:(?:(?<=%) of |{_UNITS} {{0,3}}(?:[-+*/×÷–−xX·]|{_WORDED}) {{0,3}}){_OPERAND})*+"
+_UNIT_WORD = rf"(?![xX](?![A-Za-z])|(?:is|equals) |{_WORDED})[A-Za-z]++(?>(?:['’-][A-Za-z]++)*)"
+_UNITS = rf"(?>(?: ?[)€]| ?/ ?{_UNIT_WORD}| ?{_UNIT_WORD}){{0,6}})"
+_OPERAND = rf"(?>(?:\( ?){{0,4}})[-−]?+{CURRENCY}?+(?>(?:{NOTE}[-−]?+{CURRENCY}?+)?){DIGITS}%?+"
+_SIDE = rf"{_OPERAND}(?>(?:(?:(?<=%) of |{_UNITS} {{0,3}}(?:[-+*/×÷–−xX·]|{_WORDED}) {{0,3}}){_OPERAND})*)"
 _EQUALS = r"(?: {0,3}= {0,3}| is | equals )"
 # The chain of `=` is optional, so a match never fails after a long scan: time stays linear.
-_CHAIN = re.compile(rf"(?=[-−(<.0-9$€£¥₹])(?<![\w.])(?<!\d:){_SIDE}(?:{_UNITS}{_EQUALS}{_SIDE})*+")
+_CHAIN = re.compile(rf"(?=[-−(<.0-9$€£¥₹])(?<![\w.])(?<!\d:){_SIDE}(?>(?:{_UNITS}{_EQUALS}{_SIDE})*)")
 _SIDE_BREAK = re.compile(rf"{NOTE}|({_EQUALS})")
 _TOKEN = re.compile(
     rf"({DIGITS})(%?)|/ ?{_UNIT_WORD}|((?<=% )of|{_WORDED}|[-+*/×÷–−·()]|[xX](?![A-Za-z]))|{_UNIT_WORD}"

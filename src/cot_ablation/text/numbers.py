@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 CURRENCY = "[$€£¥₹]"
-DIGITS = r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d++)(?:\.\d++)?+|\.\d++)"
+DIGITS = r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d++)(?>(?:\.\d++)?)|\.\d++)"
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "

@@ -15,7 +15,7 @@ VALUE = re.compile(
     (?P<minus>(?<![\w)%-])[-−–](?=\S)|(?i:minus|negative)[ ])?
     (?:{CURRENCY}[ ]?(?P<minus_inside>[-−])?|(?:US|Rs\.?|USD|EUR)\$?)?
     (?:
-        (?P<digits>(?:{_GROUPED}|\d++)(?:\.\d++)?+|\.\d++)(?!st\b|nd\b|rd\b|th\b|:(?!00)\d\d)
+        (?P<digits>(?:{_GROUPED}|\d++)(?>(?:\.\d++)?)|\.\d++)(?!st\b|nd\b|rd\b|th\b|:(?!00)\d\d)
         (?:
             [ ]?/[ ]?(?P<under>\d++)
           | (?:[ ]and)?[ ](?P<top>\d{{1,3}})/(?P<bottom>\d{{1,3}})\b
