@@ -21,7 +21,7 @@ for row in rows:
             ablate(exemplar, setting, ARITHMETIC, 0)
         outcomes["all seven ablations"] += 1
     except StudyError as refusal:
-        outcomes[re.sub(r"`[^`]*\d[^`]*`|\$?\d[\d.,]*", "N", str(refusal))] += 1
+        outcomes[re.sub(r"equation `.*`|\$?\d[\d.,]*", "N", str(refusal).partition("\n")[0])] += 1
     slowest = max(slowest, time.process_time() - started)
 for outcome, count in outcomes.most_common(12):
     print(f"{count:5} {count / len(rows):6.1%}  {outcome}")

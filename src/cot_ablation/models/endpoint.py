@@ -57,6 +57,7 @@ class Endpoint:
     def __init__(self, model: Model, credentials: Credentials) -> None:
         self.model, self.credentials = model, credentials
         self._next_turn = 0.0
+        self._has_answered = False
         headers: dict[str, str | openai.Omit] = {"Authorization": openai.omit, "Accept-Encoding": "gzip"}
         headers |= credentials.headers
         self._options: openai.RequestOptions = {"headers": headers, "params": credentials.query}
@@ -115,15 +116,16 @@ class Endpoint:
                 await self.client.post(request.prefix.route, cast_to=httpx2.Response, body=body, options=self._options)
         except (openai.APIConnectionError, aiohttp.ClientError, TimeoutError) as error:
             raise self._connection_fault(error) from None
+        self._has_answered = True
         zipped = any(name.lower() == "content-encoding" for name in seen[-1]["headers"])
         return vcr.filters.decode_response(seen[-1]) if zipped else seen[-1]
 
     def _connection_fault(self, error: BaseException) -> ServerError:
-        while cause := error.__cause__:
-            if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-                break
-            error = cause
-        if isinstance(error, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+        while not isinstance(error, aiohttp.ClientError) and error.__cause__:
+            error = error.__cause__
+        # Once a server has answered, a slow handshake means that it is busy, not that it is gone.
+        is_silent = isinstance(error, aiohttp.ConnectionTimeoutError) and not self._has_answered
+        if is_silent or isinstance(error, aiohttp.ClientConnectorError):
             reason = self.credentials.scrub_message(str(error))
             return ServerError(Remedy.RECONNECT, f"cannot reach {self.credentials.base_url} ({reason})")
         return ServerError(Remedy.RETRY, f"the connection keeps breaking or timing out ({type(error).__name__})")

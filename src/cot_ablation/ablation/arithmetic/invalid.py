@@ -83,6 +83,7 @@ class _Planner:
         taken = set(self.original)
         moves: list[_Move] = []
         while len(moves) < self.length - 1 or self.unstated.intersection(unused):
+            # Where every pairing of the question's numbers finds something true, the last tries turn elsewhere.
             drawn = (self._draw(current, unused, len(moves), taken, grounded and n < _TRIES - 8) for n in range(_TRIES))
             move = next((move for move in drawn if move and move.result not in {*taken, *move.operands}), None)
             if move is None or len(moves) > self.length + len(self.givens):
@@ -104,10 +105,9 @@ class _Planner:
             symbol, result = self.chance.choice([("+", current + sum(batch)), ("-", current - sum(batch))])
             return _Move("wrong_operation", symbol, (current, *batch), tidy(result)) if result > 1 else None
         # Starting from the question's own numbers keeps the chain relevant.
-        grounded = [kind for kind in self.fallacies if kind != "unwarranted_number"]
-        # Where every pairing of those finds something true, the last tries may turn elsewhere.
-        if (owed or (unused and grounded and not position)) and insist:
-            return self._move(self.chance.choice(grounded or ["wrong_operation"]), current, (owed or unused)[0])
+        kinds = [kind for kind in self.fallacies if kind != "unwarranted_number"]
+        if insist and (owed or (unused and kinds and not position)):
+            return self._move(self.chance.choice(kinds or ["wrong_operation"]), current, (owed or unused)[0])
         fallacy = self.chance.choice(self.fallacies)
         if fallacy != "unwarranted_number":
             return self._move(fallacy, current, (unused or [self.chance.choice(self.givens)])[0])
