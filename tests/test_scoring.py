@@ -34,6 +34,8 @@ def score(task, reply, problem=None, scoring="robust", cut_off=False):
         ("I think the answer is 43, as 5 of them broke.", "43"),
         ("To find the answer to this, take these steps:\n6 boxes hold 48 jars. So 43 are left.", "43"),
         ("Sure, here's my answer: Ola packs 48 jars. Then 48 - 5 = 43 are left.", "43"),
+        ("She packs 48 jars. If you take away 5, that leaves 43.", "43"),
+        ("She packs 48 jars. Note: 5 break. So 43 are left.", "43"),
         ('{"steps": 2, "answer": 43}', "43"),
         ("<answer>43</answer> (2 steps)", "43"),
         ("#### 2. Breakage\nShe ends with 43 jars.", "43"),

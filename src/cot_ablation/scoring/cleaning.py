@@ -37,9 +37,9 @@ _LATEX = [
 
 # Sentences that follow an answer without being one.
 CHATTER = re.compile(
-    r"\W*(?:let me know|i hope|hope th|would you|do you|if you|feel free|is there|note\b|n\.b|check\b"
+    r"\W*(?:let me know|i hope|hope th|would you|do you|feel free|is there|note\**:|n\.b|check\b"
     r"|double.check|(?:to |let'?s |we can )(?:check|verify|confirm)|verif|thanks|thank you"
-    r"|(?:great|good) question|(?:sure|certainly|of course)\W*$)",
+    r"|if you(?:['’]d| would| want| need| have any| like)|(?:great|good) question|(?:sure|certainly|of course)\W*$)",
     re.IGNORECASE,
 )
 REFUSAL = re.compile(

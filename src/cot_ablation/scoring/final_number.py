@@ -48,6 +48,7 @@ _ASIDE = re.compile(
 _CIRCUMSTANCE = re.compile(
     r"\b(?:after|in|for|over|out of|per|each|every|on|all|the|her|his|those|these|than|from) \$?$", re.IGNORECASE
 )
+_CONCLUDES = re.compile(r"\W*(?:So|Therefore|Thus|Hence|In total|Altogether)\b")
 _RESTATES = re.compile(r"\b(?:so|or|is)\b")
 
 
@@ -157,6 +158,8 @@ def _concluded(text: str, question: str) -> str | None:
     if REFUSAL.search(text, *sentences[0]) and "=" not in text:
         return None
     first_chatter = next((i for i, (start, _) in enumerate(sentences) if i and CHATTER.match(text, start)), None)
+    if first_chatter and any(_CONCLUDES.match(text, start) for start, _ in sentences[first_chatter:]):
+        first_chatter = None
     for candidates in (sentences[:first_chatter], sentences):
         for start, end in reversed(candidates):
             if REFUSAL.search(text, start, end) and "=" not in text[start:end]:
