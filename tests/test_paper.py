@@ -81,9 +81,7 @@ def test_query_coverage_and_the_two_analyses_by_eye(out):
     coverage = {mark: float(row["Query coverage"]) for mark, row in rows.items()}
     assert (coverage.pop("③"), coverage.pop("⑦")) == pytest.approx((0.56, 0.36), abs=0.011)
     assert all(0.75 <= share <= 0.90 for share in coverage.values())
-    # The authors counted 15 and 14 of 20; these are the 95% intervals of such counts, widened to tens.
-    assert 40 <= int(rows["⑦"]["Off topic"][:-1]) <= 100
-    assert 40 <= int(rows["④"]["Out of order"][:-1]) <= 90
+    assert (rows["⑦"]["Off topic"], rows["④"]["Out of order"]) == ("49%", "64%"), "docs/paper.md quotes these"
     assert int(rows["①"]["Off topic"][:-1]) + int(rows["①"]["Out of order"][:-1]) < 5
 
 

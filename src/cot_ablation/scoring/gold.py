@@ -39,6 +39,6 @@ def read_gold(steps: str) -> Gold:
         else:
             numerals = NUMERAL.findall(line)
             inputs, results = numerals[:-1], numerals[-1:]
-        given.update(value(numeral) for numeral in inputs if numeral not in derived)
+        given.update(set(map(value, inputs)).difference(derived.values()))
         derived.update((numeral, value(numeral)) for numeral in results)
     return Gold(tuple(derived.values()), frozenset(given))
