@@ -100,9 +100,9 @@ def _by_depth(axes: Axes, block: Block) -> None:
         )
     ticks = list(scores)[:: math.ceil(len(scores) / 10)]
     axes.set_xticks(ticks, [f"{depth} ({block.any_cell.depths.count(depth)})" for depth in ticks], fontsize=8)
-    axes.set(ylim=(0, 104), yticks=(0, 50, 100), title=_title(block), ylabel=METRIC_LABELS[block.inter_metric])
+    axes.set(ylim=(0, 120), yticks=(0, 50, 100), title=_title(block), ylabel=METRIC_LABELS[block.inter_metric])
     axes.set_xlabel("Reasoning depth (items)")
-    axes.legend(frameon=False, loc="lower left", fontsize=8)
+    axes.legend(frameon=False, loc="upper center", ncols=2, fontsize=8, borderaxespad=0)
 
 
 def _losses(axes: Axes, blocks: list[Block]) -> None:
