@@ -81,6 +81,7 @@ def test_a_new_study_passes_at_once_and_its_report_is_the_documented_example(tmp
     assert command(tmp_path, "init", "new")[0] == 0
     code, output = finished(tmp_path / "new", "evals", "-n", "16")
     assert (code, "50 passed" in output) == (0, True), output
+    assert finished(tmp_path / "new", "evals", "-k", "SmolLM2")[0] == 0
     example, fresh = files_under(CHECKOUT / "docs/example"), files_under(tmp_path / "new/reporting/out")
     assert example.keys() == fresh.keys() - {"samples.jsonl"}
     # A figure's bytes vary with the version of matplotlib.

@@ -29,3 +29,4 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python3 -m venv .venv && .venv/bin/pip install -q tox && .venv/bin/tox
+      - run: .venv/bin/tox -e install
