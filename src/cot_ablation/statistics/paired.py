@@ -43,6 +43,14 @@ class Estimate:
         return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
 
 
+def pooled_freedom(variance: float, *parts: tuple[float, float]) -> float:
+    """The degrees of freedom of a variance, from those of its (variance, freedom) parts.
+
+    Satterthwaite's formula squares these weights, and then covers too rarely at two or three draws.
+    """
+    return variance / sum(part / freedom for part, freedom in parts)
+
+
 def estimate(differences: Matrix) -> Estimate:
     """Items and draws are crossed random effects: each item counts once, and so does each draw."""
     differences = differences[:, ~np.isnan(differences).any(axis=0)]
@@ -57,9 +65,7 @@ def estimate(differences: Matrix) -> Estimate:
         residuals = differences - by_item - differences.mean(axis=1, keepdims=True) + by_item.mean()
         noise = float(np.square(residuals).sum()) / (freedom * (draws - 1)) / differences.size
         draw_variance = max(between - noise, 0.0)
-        # Few draws leave the spread between them uncertain. Satterthwaite's formula squares these
-        # weights, and then covers too rarely at two or three draws.
-        freedom = (item_variance + draw_variance) / (item_variance / freedom + between / (draws - 1))
+        freedom = pooled_freedom(item_variance + draw_variance, (item_variance, freedom), (between, draws - 1))
         freedom = max(freedom, draws - 1.0) if items > 1 else 1.0
     return Estimate(float(by_item.mean()), items, draws, item_variance, draw_variance, freedom)
 

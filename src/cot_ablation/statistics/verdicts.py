@@ -6,7 +6,7 @@ from typing import Literal
 
 from scipy.special import stdtrit
 
-from cot_ablation.statistics.paired import ALPHA, Estimate
+from cot_ablation.statistics.paired import ALPHA, Estimate, pooled_freedom
 
 Verdict = Literal["supported", "contradicted", "inconclusive"]
 
@@ -33,7 +33,7 @@ def items_to_settle(margin: Estimate, rivals: int = 1) -> int | None:
     while (items := math.ceil(items * 1.1)) <= MOST_ITEMS:
         item_variance = margin.item_variance * margin.items / items
         variance = item_variance + margin.draw_variance
-        freedom = variance / (item_variance / (items - 1) + margin.draw_variance / max(margin.draws - 1, 1))
+        freedom = pooled_freedom(variance, (item_variance, items - 1), (margin.draw_variance, max(margin.draws - 1, 1)))
         if abs(margin.value) >= (stdtrit(freedom, 1 - alpha / 2) + _POWER_QUANTILE) * math.sqrt(variance):
             return round(items, 2 - len(str(items)))
     return None

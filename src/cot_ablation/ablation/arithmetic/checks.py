@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from cot_ablation.ablation.arithmetic.origins import Kind, numbers_of, trace
+from cot_ablation.ablation.arithmetic.origins import Kind, numbers_by_kind, numbers_of
 from cot_ablation.ablation.arithmetic.parse import expression_of
 from cot_ablation.ablation.checks import premature_uses
 from cot_ablation.ablation.domain import Givens
@@ -12,15 +12,8 @@ from cot_ablation.rationale import Rationale, Value
 
 
 def givens(original: Rationale, exemplar: Exemplar) -> Givens:
-    uses = [
-        (value, origin.kind)
-        for item, origins in zip(original.objects, trace(original, exemplar), strict=False)
-        for value, origin in zip(numbers_of(item), origins, strict=True)
-    ]
-    return Givens(
-        frozenset(value for value, kind in uses if kind is Kind.GIVEN),
-        Counter(value for value, kind in uses if kind is Kind.CONSTANT),
-    )
+    numbers = numbers_by_kind(original, exemplar)
+    return Givens(frozenset(numbers[Kind.GIVEN]), Counter(numbers[Kind.CONSTANT]))
 
 
 def mentions(rationale: Rationale) -> list[Value]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cot_ablation.ablation.arithmetic.grammar import counted_things, protagonist, times_sign
-from cot_ablation.ablation.arithmetic.origins import Kind, numbers_of, require_written_steps, trace
+from cot_ablation.ablation.arithmetic.origins import Kind, numbers_by_kind, numbers_of, require_written_steps, trace
 from cot_ablation.ablation.arithmetic.parse import number, signed_answer
 from cot_ablation.ablation.banks import bank
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
@@ -32,8 +32,7 @@ class _Move:
 
 def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
     require_written_steps(exemplar)
-    origins = trace(rationale, exemplar)
-    if origins[-1][0].kind is not Kind.DERIVED or decimals(signed_answer(rationale)) > 3:
+    if trace(rationale, exemplar)[-1][0].kind is not Kind.DERIVED or decimals(signed_answer(rationale)) > 3:
         raise UnsuitableError("no equation gives the final answer as a plain number")
     first_derivation = next((i for i, step in enumerate(rationale.steps) if step not in rationale.premises()), 0)
     premises = [
@@ -41,12 +40,7 @@ def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rati
         for step in rationale.premises()
         if step.objects or (step in rationale.steps[:first_derivation] and not _PLANNING.match(step.render()))
     ]
-    givens = [
-        value
-        for item, own in zip(rationale.objects, origins, strict=False)
-        for value, origin in zip(numbers_of(item), own, strict=True)
-        if origin.kind is Kind.GIVEN
-    ]
+    givens = numbers_by_kind(rationale, exemplar)[Kind.GIVEN]
     stated = {item.value for step in premises for item in step.objects}
     if not givens:
         raise UnsuitableError("the rationale uses no number of the question")

@@ -121,6 +121,15 @@ def numbers_of(item: BridgingObject) -> tuple[float, ...]:
     return tuple(map(float, item.needs or (item.value,)))
 
 
+def numbers_by_kind(rationale: Rationale, exemplar: Exemplar) -> dict[Kind, list[float]]:
+    """Every use of a number in the steps, in order, under its kind of origin."""
+    found: dict[Kind, list[float]] = {kind: [] for kind in Kind}
+    for item, origins in zip(rationale.objects, trace(rationale, exemplar), strict=False):
+        for value, origin in zip(numbers_of(item), origins, strict=True):
+            found[origin.kind].append(value)
+    return found
+
+
 def require_written_steps(exemplar: Exemplar) -> None:
     """A number that was worked out in the head would pass for a premise, and follow no change of the others."""
     rationale = read(exemplar.rationale)
