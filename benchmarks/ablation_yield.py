@@ -6,19 +6,18 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from cot_ablation.ablation.arithmetic import ARITHMETIC
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.generate import ablate
-from cot_ablation.errors import StudyError
-from cot_ablation.settings import ABLATIONS
+from cot_ablation.ablation.settings import PAPER_ABLATIONS, SETTINGS
+from cot_ablation.core.errors import StudyError
 
 rows = list(map(json.loads, Path("fixtures/paper/gsm8k_train.jsonl").read_bytes().splitlines()))
 outcomes, slowest = Counter(), 0.0
 for row in rows:
     exemplar, started = Exemplar(row["question"], row["answer"]), time.process_time()
     try:
-        for setting in ABLATIONS:
-            ablate(exemplar, setting, ARITHMETIC, 0)
+        for setting in PAPER_ABLATIONS:
+            ablate(exemplar, SETTINGS[setting], 0)
         outcomes["all seven ablations"] += 1
     except StudyError as refusal:
         outcomes[re.sub(r"equation `.*`|\$?\d[\d.,]*", "N", str(refusal).partition("\n")[0])] += 1

@@ -5,7 +5,8 @@ import csv
 from cot_ablation.datasets.word_problems import word_problems
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.models.reply import Reply
-from cot_ablation.study import Study
+from cot_ablation.running.freeze import freeze
+from cot_ablation.study.study import Study
 from harness import new_study, replay
 
 
@@ -22,11 +23,11 @@ def _study(root, *, kilobytes=0, exemplars=8, models=1, draws=1, rows=100):
             [("question", "answer", "steps"), *((p.question, *p.answers, p.steps) for p in problems)]
         )
     study = Study(root)
+    freeze(study, study.triples)
     for triple in study.triples:
         plan = study.plan(triple)
         cassette = CassetteFile(plan.cassette)
-        for index, request in enumerate(plan.requests):
-            problem = plan.problems[index % rows]
+        for index, (problem, request) in enumerate(plan.samples()):
             musing = "".join(
                 f"Let me check again: \\({index} + {n} = {index + n}\\) holds.\n" for n in range(21 * kilobytes)
             )

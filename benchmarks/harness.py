@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 import tenacity
 
+from cot_ablation.ablation.settings import TABLE_2
+from cot_ablation.core.results import Triple
 from cot_ablation.models.cassette import CassetteFile
-from cot_ablation.results import Triple
-from cot_ablation.settings import TABLE_2
-from cot_ablation.study import Study
+from cot_ablation.study.study import Study
 from server import reply_key
 
 HERE = Path(__file__).parent
@@ -100,7 +100,7 @@ class Workload:
         self.large.write_bytes(b"\n".join(b"".join(lines).splitlines()[:8000]))
         items = list(map(json.loads, self.large.read_bytes().splitlines()))
         for setting in TABLE_2:
-            prefix = self.prefixes[setting] = study.prompt("gsm8k", setting, 0).text + "\n\n"
+            prefix = self.prefixes[setting] = study.prompts["gsm8k"].draw(setting, 0).prompt.text
             # Other items get their gold rationale, worded as a reply.
             for item in items:
                 steps, _, answer = re.sub("<<.*?>>", "", item["answer"]).rpartition("#### ")
@@ -108,7 +108,7 @@ class Workload:
                 self.replies[reply_key(f"{prefix}Q: {item['question']}\nA:")] = text
             plan = study.plan(Triple(setting, "gsm8k", "text-davinci-002"))
             recorded = CassetteFile(plan.cassette).interactions
-            self.replies |= {reply_key(prefix + r.text): recorded[r.key].reply.text for r in plan.requests}
+            self.replies |= {reply_key(prefix + r.text): recorded[r.key].reply.text for r in plan.requests()}
 
     def study(self, name, items, url, concurrency=256):
         prompts = self.paper / "prompts/paper/gsm8k"

@@ -1,19 +1,28 @@
-"""Under any seed, each generated ablation destroys what it should and keeps the rest."""
+"""Under any seed, each ablation keeps what it is not meant to change.
+
+The engine retries a draw until its own checks pass, so these properties are stated apart from those checks.
+"""
+
+import re
+from collections import Counter
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cot_ablation.ablation.checks import PROFILES, judge
-from cot_ablation.ablation.generate import ablate
+
+def characters(text):
+    return Counter(re.findall(r"\w", re.sub(r"(?i)\bthe ", "", text).lower()))
 
 
 @settings(max_examples=10, deadline=None, derandomize=True, database=None)
 @given(seed=st.integers(min_value=0))
-def test_profile(ablation, runner, seed):
+def test_what_is_kept(ablation, runner, seed):
     setting, dataset = ablation
-    domain = runner.study.task(dataset).domain
+    original, ablated = runner.generate(dataset, "chain_of_thought"), runner.generate(dataset, setting, seed)
 
-    for exemplar in runner.study.exemplars(dataset).exemplars:
-        text = ablate(exemplar, setting, domain, seed)
-        profile = judge(text, exemplar, domain)
-        assert profile == PROFILES[setting], f"{exemplar.place}: {profile} for {text!r}"
+    assert (ablated.instruction, ablated.layout) == (original.instruction, original.layout)
+    assert ablated.demonstrations != original.demonstrations, "no rationale was changed"
+    for before, after in zip(original.demonstrations, ablated.demonstrations, strict=True):
+        assert after.question == before.question
+        if setting.startswith("no_coherence"):
+            assert characters(after.answer) == characters(before.answer), f"more than order changed: {after.answer!r}"

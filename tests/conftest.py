@@ -22,7 +22,7 @@ def _no_job_summary(monkeypatch):
 @pytest.fixture(scope="session")
 def _extensions_loaded():
     """pytester forgets the modules that a run imports, and compiled ones cannot be loaded twice."""
-    for module in ("cot_ablation.report", "cot_ablation.models.recorder", "matplotlib.backends.backend_svg"):
+    for module in ("cot_ablation.report", "cot_ablation.models.dispatch", "matplotlib.backends.backend_svg"):
         importlib.import_module(module)
 
 

@@ -3,11 +3,14 @@
 import contextlib
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
-from cot_ablation.cli import main
+from cot_ablation.cli.main import main
 
 CHECKOUT = Path(__file__).parents[1]
 TRIPLES = "evals/test_table.py"
@@ -41,6 +44,36 @@ def command(root, *arguments):
     with contextlib.chdir(root), contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
         code = main(list(map(str, arguments)))
     return code, output.getvalue()
+
+
+def engine_copy(folder):
+    """A copy of the package for a test to change, beside the bundled study that it ships."""
+    shutil.copytree(CHECKOUT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("conftest.py", "evals", "prompts", "fixtures", "cassettes", "reporting"):
+        (folder / name).symlink_to(CHECKOUT / name)
+    return Engine(folder)
+
+
+class Engine:
+    """Another copy of cot-ablation than the one under test, run in processes of its own."""
+
+    def __init__(self, folder):
+        self.package = folder / "src/cot_ablation"
+        self.environment = os.environ | {"PYTHONPATH": str(folder / "src")}
+        self.cli = "cot_ablation.cli.main" if (self.package / "cli").is_dir() else "cot_ablation.cli"
+
+    def edit(self, relative, old, new):
+        text = (self.package / relative).read_text(encoding="utf-8")
+        assert old in text, f"{relative} no longer holds {old!r}"
+        (self.package / relative).write_text(text.replace(old, new), encoding="utf-8")
+
+    def command(self, root, *arguments):
+        line = [sys.executable, "-c", f"from {self.cli} import main; raise SystemExit(main())", *map(str, arguments)]
+        done = subprocess.run(line, cwd=root, env=self.environment, capture_output=True, text=True)
+        return done.returncode, done.stdout + done.stderr
+
+    def pytest(self, root, *arguments):
+        return finished(root, *arguments, env=self.environment)
 
 
 def process(root, *arguments, **options):
@@ -97,8 +130,12 @@ class TempStudy:
 
     def write(self, relative, content):
         path = self.root / relative
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
+
+    def frozen(self, relative):
+        return tomllib.loads((self.root / relative).read_text(encoding="utf-8"))
 
     def cassette(self, setting="chain_of_thought"):
         return self.root / "cassettes/m/sums" / f"{setting}.json"

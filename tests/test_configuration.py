@@ -1,5 +1,7 @@
 """Configuration, and the study that `init` writes."""
 
+import re
+
 import pytest
 
 from studies import CHECKOUT, command, files_under, finished, toml
@@ -87,6 +89,17 @@ def test_a_new_study_passes_at_once_and_its_report_is_the_documented_example(tmp
     # A figure's bytes vary with the version of matplotlib.
     stale = [name for name in example if not name.endswith(".svg") and example[name] != fresh[name]]
     assert stale == [], "regenerate it as docs/architecture.md says"
+
+
+def test_a_new_study_imports_only_the_public_names(tmp_path):
+    (tmp_path / "pyproject.toml").touch()
+    command(tmp_path, "init", "new")
+    code = "".join(path.read_text() for path in tmp_path.rglob("*.py"))
+    assert re.findall(r"(?:from|import) cot_ablation\.\w+", code) == []
+
+
+def test_the_top_of_the_package_holds_only_packages():
+    assert [path.name for path in (CHECKOUT / "src/cot_ablation").glob("*.py")] == ["__init__.py"]
 
 
 def test_init_inside_a_project_overwrites_nothing_and_still_runs(tmp_path):

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.two_hop import two_hop
 from cot_ablation.datasets.word_problems import scenarios, word_problems
-from cot_ablation.errors import StudyError
 from cot_ablation.scoring.gold import read_gold
-from cot_ablation.study import Study
+from cot_ablation.study.study import Study
 from cot_ablation.text.words import topic_words
 from studies import CHECKOUT
 
@@ -28,7 +28,7 @@ def load(study):
         study.write(f"fixtures/{name}", content)
         study.configure(dataset={"path": name} | dataset)
         loaded = Study(study.root)
-        return loaded.problems(loaded.triples[0])
+        return loaded.items("sums").problems
 
     return load
 

@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 import pytest
 
+from cot_ablation.ablation.settings import TABLE_2
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.models.config import Model
-from cot_ablation.settings import TABLE_2
-from cot_ablation.study import Study
+from cot_ablation.study.study import Study
 from studies import CHECKOUT, command, finished
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (CHECKOUT / "docs").glob("*.md"))]
@@ -53,7 +53,7 @@ def test_the_worked_examples_are_the_real_prompts():
     study = Study(CHECKOUT)
     real = {
         "".join(
-            f"{study.prompt(name, setting, 0).demonstrations[n][1]}\n"
+            f"{study.prompts[name].draw(setting, 0).prompt.demonstrations[n].answer}\n"
             for name, n in (("word_problems", 3), ("two_hop", 1))
         )
         for setting in TABLE_2

@@ -13,12 +13,13 @@ from hypothesis import assume, find, given, settings
 from hypothesis import strategies as st
 
 from cot_ablation.ablation.arithmetic import ARITHMETIC
-from cot_ablation.ablation.checks import faults
+from cot_ablation.ablation.checks import shortfalls
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.ablation.generate import ablate, apply_operators
 from cot_ablation.ablation.qa import QA
-from cot_ablation.errors import StudyError
-from cot_ablation.settings import ABLATIONS
+from cot_ablation.ablation.settings import PAPER_ABLATIONS as ABLATIONS
+from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.core.errors import StudyError
 from studies import CHECKOUT
 
 EVENTS = {
@@ -69,7 +70,7 @@ cases = st.one_of(sums(), hops())
 
 def draw_of(exemplar, setting, domain, seed):
     try:
-        return apply_operators(exemplar, setting, domain, seed)
+        return apply_operators(exemplar, SETTINGS[setting], seed)
     except UnsuitableError as reason:
         # A chain of divisions can leave no other natural numbers; nothing else may be refused.
         assume("no other numbers" not in str(reason))
@@ -82,7 +83,7 @@ def draw_of(exemplar, setting, domain, seed):
 def test_an_unchecked_draw_meets_its_profile(setting, case, seed):
     exemplar, domain = case
     text = draw_of(exemplar, setting, domain, seed)
-    assert faults(text, setting, exemplar, domain) == [], text
+    assert shortfalls(text, SETTINGS[setting].profile, exemplar, domain) == [], text
     assert text == draw_of(dataclasses.replace(exemplar), setting, domain, seed)
 
 
@@ -177,29 +178,25 @@ def swapped(text, first, second):
     ],
 )
 def test_the_checkers_catch_a_broken_result(setting, broken, complaint):
-    assert any(complaint in fault for fault in faults(broken(PLUMS.rationale), setting, PLUMS, ARITHMETIC))
+    assert any(
+        complaint in fault
+        for fault in shortfalls(broken(PLUMS.rationale), SETTINGS[setting].profile, PLUMS, ARITHMETIC)
+    )
 
 
-@pytest.mark.parametrize(
-    ("operator", "setting"),
-    [
-        ("replace_objects", "no_relevance_objects"),
-        ("replace_objects", "no_relevance_both"),
-        ("replace_templates", "no_relevance_templates"),
-        ("invalidate", "invalid_reasoning"),
-    ],
-)
+@pytest.mark.parametrize("setting", ABLATIONS)
 @settings(max_examples=10)
 @given(cases)
-def test_an_operator_that_does_nothing_never_gets_through(operator, setting, case):
-    exemplar, domain = case
+def test_an_operator_that_does_nothing_never_gets_through(setting, case):
+    idle = dataclasses.replace(SETTINGS[setting], operators=(lambda rationale, *_: rationale,))
     with pytest.raises(StudyError, match="should be destroyed"):
-        ablate(exemplar, setting, dataclasses.replace(domain, **{operator: lambda rationale, *_: rationale}), 0)
+        ablate(case[0], idle, 0)
 
 
 def test_prompts_do_not_depend_on_the_process():
     def shown(hash_seed):
-        code = "from cot_ablation.cli import main; main(['show', 'word_problems']); main(['show', 'two_hop'])"
+        code = "from cot_ablation.cli.main import main; "
+        code += "[main(['show', name, '--seed', '1']) for name in ('word_problems', 'two_hop')]"
         environment = os.environ | {"PYTHONHASHSEED": hash_seed}
         output = subprocess.check_output([sys.executable, "-c", code], cwd=CHECKOUT, env=environment)
         assert output.count(b"=====") == 18

@@ -19,10 +19,11 @@ def test_only_what_is_missing_is_requested(study, server):
     assert [sample["reply"] for sample in study.out.samples] == [right_reply(item) for item in range(6)]
 
 
-def test_a_repeated_question_is_paid_for_once_and_scored_twice(study, server):
-    study.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\nCrate 1?,9\n")
-    study.record()
-    assert (len(server.calls), [sample["scores"]["answer_accuracy"] for sample in study.out.samples]) == (1, [1, 0])
+def test_a_repeated_question_counts_once(study, server):
+    study.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\nCrate 1?,9\nCrate 1?,8\n")
+    result = study.record()
+    assert (len(server.calls), [sample["scores"]["answer_accuracy"] for sample in study.out.samples]) == (1, [1])
+    result.stdout.fnmatch_lines(["*2 of 3 rows repeat*", "*1 repeated rows give another answer, such as 'Crate 1?'*"])
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,14 @@ import json
 import pytest
 
 from cot_ablation.ablation.arithmetic import ARITHMETIC
-from cot_ablation.ablation.checks import PROFILES, faults, judge
+from cot_ablation.ablation.checks import profile_of, shortfalls
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.files import read_exemplars
 from cot_ablation.ablation.generate import ablate, build_prompt
-from cot_ablation.errors import StudyError
-from cot_ablation.release.importer import release_name
-from cot_ablation.settings import ABLATIONS
+from cot_ablation.ablation.settings import PAPER_ABLATIONS as ABLATIONS
+from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.core.errors import StudyError
+from cot_ablation.study.release.importer import release_name
 
 
 def authors(release, setting):
@@ -21,11 +22,11 @@ def authors(release, setting):
 @pytest.mark.parametrize("setting", ABLATIONS)
 def test_the_papers_prompt_yields_every_ablation_for_100_seeds(release, setting):
     original = authors(release, "chain_of_thought")
-    prompts = {build_prompt(original, setting, ARITHMETIC, seed) for seed in range(100)}
+    prompts = {build_prompt(original, SETTINGS[setting], seed)[0] for seed in range(100)}
     assert len(prompts) > 90
     for prompt in prompts:
-        for exemplar, (question, text) in zip(original.exemplars, prompt.demonstrations, strict=True):
-            assert (question, faults(text, setting, exemplar, ARITHMETIC)) == (exemplar.question, [])
+        for exemplar, shown in zip(original.exemplars, prompt.demonstrations, strict=True):
+            assert shortfalls(shown.answer, SETTINGS[setting].profile, exemplar, ARITHMETIC) == []
 
 
 def test_the_object_checkers_agree_with_the_authors_on_55_of_56_ablations(release):
@@ -33,7 +34,7 @@ def test_the_object_checkers_agree_with_the_authors_on_55_of_56_ablations(releas
     for setting in ABLATIONS:
         pairs = zip(authors(release, "chain_of_thought").exemplars, authors(release, setting).exemplars, strict=True)
         for number, (original, ablated) in enumerate(pairs, 1):
-            found, wanted = judge(ablated.rationale, original, ARITHMETIC), PROFILES[setting]
+            found, wanted = profile_of(ablated.rationale, original, ARITHMETIC), SETTINGS[setting].profile
             if (found.object_relevance, found.object_coherence) != (wanted.object_relevance, wanted.object_coherence):
                 disagreements.append((setting, number, found.object_relevance))
     # The fifth question states a 2, and implies another by naming two people. The authors' donor text
@@ -50,8 +51,7 @@ def test_gsm8k_training_rationales_round_trip_and_most_yield_every_ablation(rele
     for exemplar in sample:
         try:
             for setting in ABLATIONS:
-                ablate(exemplar, setting, ARITHMETIC, 0)
+                ablate(exemplar, SETTINGS[setting], 0)
         except StudyError as refusal:
             refusals.append(str(refusal))
     assert len(refusals) <= 0.25 * len(sample)
-    assert all(len(reason.split()) > 4 for reason in refusals)

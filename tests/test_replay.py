@@ -94,6 +94,12 @@ def test_a_cassette_checked_out_with_crlf_replays(study):
     study.run().assert_outcomes(passed=1)
 
 
+def test_a_reformatted_cassette_replays(study):
+    study.record()
+    study.cassette().write_text(json.dumps(json.loads(study.cassette().read_bytes()), indent=2, sort_keys=True))
+    study.run().assert_outcomes(passed=1)
+
+
 def test_the_report_is_the_same_for_any_workers_order_and_shards(study, server, tmp_path):
     server.script = lambda call: "The answer is 1." if (len(call.prompt) + call.item) % 3 == 0 else None
     study.configure(settings=None)

@@ -9,8 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from cot_ablation.report.formats import csv_table
+from cot_ablation.scoring.tasks import SCORING_VERSIONS, TASKS
 from scripted_server import completion, right_reply
-from studies import files_under, toml
+from studies import crates, files_under, toml
 
 THREE = ["standard", "chain_of_thought", "invalid_reasoning"]
 WRONG = "The crate holds 1 pear. The answer is 1."
@@ -121,6 +122,7 @@ def test_claims_and_templates_are_the_users_to_edit(study):
     study.configure(settings=THREE)
     claim = '[[claim]]\ntitle = "Mine"\ntext = "My claim"\nhigher = ["standard"]\nlower = "chain_of_thought"\n'
     study.write("reporting/claims.toml", claim)
+    assert not (study.root / "reporting/templates").exists()
     study.write("reporting/templates/report.md.j2", "Top\n{{ summary }}")
     study.record()
     assert (study.out.markdown[:4], "| My claim |" in study.out.markdown) == ("Top\n", True)
@@ -155,7 +157,8 @@ def test_the_same_recording_must_match_its_pins_exactly(pinned):
     result = pinned.run()
     result.assert_outcomes(failed=1)
     assert "answer_accuracy differs from its pin on 1 items of the same recording, first on item 3" in result.text
-    for other in (["--cot-limit", "50"], ["--cot-scoring", "paper"], ["--cot-pin"], []):
+    pinned.run("--cot-limit", "50").assert_outcomes(failed=1)
+    for other in (["--cot-limit", "3"], ["--cot-scoring", "paper"], ["--cot-pin"], []):
         pinned.run(*other).assert_outcomes(passed=1)
 
 
@@ -172,3 +175,34 @@ def test_a_new_recording_fails_only_where_it_is_significantly_worse(pinned, serv
     server.script = script
     result = pinned.record("--cot-afresh")
     assert (result.ret, set(re.findall("REGRESSION|OUTAGE", result.text))) == ((1, {alarm}) if alarm else (0, set()))
+
+
+def test_pins_follow_items_that_move_and_hold_for_those_that_stay(pinned, server):
+    header, *rows = crates(60).splitlines()
+    pinned.write("fixtures/sums.csv", "\n".join([header, rows[0].replace("How", "So how"), *rows[:0:-1]]))
+    pinned.record().assert_outcomes(passed=1)
+    server.script = share(0.3)
+    assert "REGRESSION" in pinned.record("--cot-afresh").text
+
+
+def test_a_cell_that_shares_no_item_with_its_pin_says_so(pinned):
+    pinned.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\n")
+    assert "share no item with their pins and were not gated" in pinned.record().text
+
+
+def test_another_scoring_version_is_no_regression_but_hides_no_edit(pinned, monkeypatch):
+    robust = TASKS["arithmetic"].scorers["robust"]
+
+    def stricter(reply, problem, cut_off):
+        return robust(reply.replace("is 12.", "is 0."), problem, cut_off)
+
+    monkeypatch.setitem(TASKS["arithmetic"].scorers, "robust", stricter)
+    pinned.run().assert_outcomes(failed=1)
+
+    monkeypatch.setitem(SCORING_VERSIONS, "robust", 99)
+    result = pinned.run()
+    assert (result.ret, "REGRESSION" in result.text) == (0, False)
+    result.stdout.fnmatch_lines(["note: Version 99 of robust scoring*run: pytest evals --cot-pin"])
+
+    pinned.cassette().write_text(pinned.cassette().read_text().replace("The answer is 10.", "The answer is 11."))
+    pinned.run().assert_outcomes(failed=1)

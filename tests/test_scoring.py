@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cot_ablation.problem import Problem
+from cot_ablation.analysis.reply_style import calculation_style
+from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.cleaning import split_thinking
-from cot_ablation.tasks import TASKS
+from cot_ablation.scoring.tasks import TASKS
 
 SUM = Problem(
     "Ola packs 6 boxes of 8 jars over 3 days and breaks 5. How long, in minutes?",
@@ -193,7 +194,7 @@ PIECES += [">>", "(", ")", "%", "$", "e9", "½", "٣", "²", "two", "\\frac{", "
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from(["paper", "robust"]), st.booleans())
 def test_any_reply_gets_scores_between_0_and_1(task, reply, scoring, cut_off):
     assert all(0 <= value <= 1 for value in score(task, reply, scoring=scoring, cut_off=cut_off).metrics.values())
-    assert TASKS[task].traits(reply, SUM)["reasons"] in (0, 1)
+    assert 0 <= calculation_style(reply, SUM)["coverage"] <= 1
 
 
 @pytest.mark.parametrize("piece", ["9", "1+", "1,", " "])

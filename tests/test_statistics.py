@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from scipy.stats import binomtest
+from scipy.stats import binomtest, norm
 
-from cot_ablation.statistics.paired import estimate, holm, paired_p_value
-from cot_ablation.statistics.verdicts import items_to_settle, verdict
+from cot_ablation.analysis.paired import estimate, holm, paired_p_value
+from cot_ablation.analysis.verdicts import items_to_settle, verdict
 
 RUNS = 1500
 DESIGNS = [(125, 1), (800, 1), (125, 3), (800, 3), (125, 10), (800, 10)]
@@ -26,10 +26,19 @@ def experiments(items, draws, effect, settings=1, runs=RUNS):
         yield scores(1, 0), [scores(draws, effect) for _ in range(settings)]
 
 
+def true_difference(effect, draws):
+    """By quadrature over the normal terms of `experiments`, so that a biased estimator cannot supply its own truth."""
+
+    def accuracy(shift, variance):
+        return norm(shift, variance**0.5).expect(expit)
+
+    return accuracy(effect, 2**2 + 1 + (0.2**2 if draws > 1 else 0)) - accuracy(0, 2**2 + 1)
+
+
 @pytest.mark.parametrize(("items", "draws"), DESIGNS)
 def test_intervals_cover_at_about_95_percent(items, draws):
     found = [estimate(setting - baseline) for baseline, [setting] in experiments(items, draws, effect=-0.6)]
-    truth = np.mean([each.value for each in found])
+    truth = true_difference(-0.6, draws)
     assert 0.93 <= np.mean([low <= truth <= high for low, high in (each.interval() for each in found)]) <= 0.985
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.chance import Chance
+from cot_ablation.core.chance import Chance
 from cot_ablation.text.words import topic_words
 
 

@@ -3,45 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
 
 from cot_ablation.ablation.domain import Domain, Givens
 from cot_ablation.ablation.exemplar import Exemplar
-from cot_ablation.rationale import Rationale, Value
+from cot_ablation.ablation.profile import Profile
+from cot_ablation.core.rationale import Rationale, Value
 from cot_ablation.text.words import shares_topic, topic_words
 
 _OPENS_AS_SEQUEL = re.compile(r"\W*(?:So|Then|Now|Therefore|Thus|Finally)\b")
 _BEGINNINGS = ("riginally", "nitially", "started with", "At first", "at first")
 
 
-@dataclass(frozen=True)
-class Profile:
-    """True where an aspect is kept, False where it is destroyed, None where only in part."""
-
-    object_relevance: bool | None = True
-    object_coherence: bool = True
-    template_relevance: bool = True
-    template_coherence: bool = True
-    validity: bool = False
-
-    def describe(self) -> dict[str, str]:
-        states = {True: "kept", False: "destroyed", None: "partly kept"}
-        return {aspect.replace("_", " "): states[state] for aspect, state in asdict(self).items()}
-
-
-PROFILES = {
-    "chain_of_thought": Profile(validity=True),
-    "invalid_reasoning": Profile(),
-    "no_coherence_objects": Profile(object_coherence=False),
-    "no_relevance_objects": Profile(object_relevance=False),
-    "no_coherence_templates": Profile(template_coherence=False),
-    "no_relevance_templates": Profile(template_relevance=False),
-    "no_coherence_both": Profile(object_coherence=False, template_coherence=False),
-    "no_relevance_both": Profile(object_relevance=False, template_relevance=False),
-}
-
-
-def judge(text: str, exemplar: Exemplar, domain: Domain) -> Profile:
+def profile_of(text: str, exemplar: Exemplar, domain: Domain) -> Profile:
     result, original = domain.read(text, exemplar), domain.read(exemplar.rationale, exemplar)
     givens = domain.givens(original, exemplar)
     aspects = (
@@ -53,9 +26,9 @@ def judge(text: str, exemplar: Exemplar, domain: Domain) -> Profile:
     return Profile(*aspects, validity=all(aspects) and domain.entails(result, original, givens))
 
 
-def faults(text: str, setting: str, exemplar: Exemplar, domain: Domain) -> list[str]:
+def shortfalls(text: str, wanted: Profile, exemplar: Exemplar, domain: Domain) -> list[str]:
     """Every way in which `text` falls short of being this setting's version of the exemplar."""
-    wanted, found = PROFILES[setting], judge(text, exemplar, domain).describe()
+    found = profile_of(text, exemplar, domain).describe()
     problems = [
         f"{aspect} is {found[aspect]}, but should be {state}"
         for aspect, state in wanted.describe().items()

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.chance import Chance
-from cot_ablation.rationale import Rationale, Value
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import Rationale, Value
 
 
 def shuffle_objects(rationale: Rationale, _: Exemplar, chance: Chance) -> Rationale:

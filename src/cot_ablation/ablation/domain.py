@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cot_ablation.ablation.exemplar import Exemplar
-from cot_ablation.chance import Chance
-from cot_ablation.rationale import Rationale, Value
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import Rationale, Value
 
 Operator = Callable[[Rationale, Exemplar, Chance], Rationale]
 

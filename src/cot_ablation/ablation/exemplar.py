@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from cot_ablation.problem import Problem
+from cot_ablation.core.problem import Problem
 from cot_ablation.text.words import topic_words
 
 FALLACIES = ("wrong_operation", "unwarranted_number", "unrelated_relation", "wrong_subject")

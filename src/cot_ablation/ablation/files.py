@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from cot_ablation.ablation.exemplar import Exemplar
-from cot_ablation.errors import StudyError
-from cot_ablation.files import check_choices, convert, parse_toml, read_text
-from cot_ablation.prompt import Prompt
-from cot_ablation.settings import ABLATIONS, STANDARD
+from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.files import check_choices, convert, parse_toml, read_text
+from cot_ablation.core.prompt import Demonstration, Layout, Prompt
 
 _LABEL = re.compile(r"^[^\S\n]*((q|question)|a|answer)[^\S\n]*:", re.IGNORECASE | re.MULTILINE)
 _MARKED = re.compile(r"\[([^\[\]\n]+)\]\(([a-z_ ]+)\)")
@@ -51,7 +51,7 @@ def read_written_prompt(path: Path) -> Prompt:
     """A whole prompt that is sent as it stands."""
     text = read_text(path).strip()
     found = _from_text(text, path)
-    pairs = tuple((exemplar.question, exemplar.rationale) for exemplar in found.exemplars)
+    pairs = tuple(Demonstration(exemplar.question, exemplar.rationale) for exemplar in found.exemplars)
     has_open_slot = len(pairs) < sum(bool(label[2]) for label in _LABEL.finditer(text))
     return replace(found.frame, demonstrations=pairs, verbatim=None if has_open_slot else text)
 
@@ -81,7 +81,7 @@ def _from_text(text: str, path: Path) -> ExemplarSet:
             f"{path}: expected exemplars, each a line that starts with `Q:` or `Question:` "
             "and then one that starts with `A:` or `Answer:`"
         )
-    frame = Prompt((), (f"{labels[0][1]}:", f"{labels[1][1]}:"), _trim(text[: labels[0].start()]))
+    frame = Prompt((), Layout.labelled(f"{labels[0][1]}:", f"{labels[1][1]}:"), _trim(text[: labels[0].start()]))
     return ExemplarSet(tuple(exemplars), frame)
 
 
@@ -94,7 +94,7 @@ def _from_toml(text: str, path: Path, default_labels: tuple[str, str]) -> Exempl
     for index, table in enumerate(document.exemplar):
         place = f"{path}, line {headers[index]}" if index < len(headers) else f"{path}, exemplar {index + 1}"
         entry = convert(table, _Entry, place)
-        check_choices("setting", entry.written, [STANDARD, *ABLATIONS], place)
+        check_choices("setting", entry.written, SETTINGS, place)
         try:
             uses = {float(number): count for number, count in entry.question_uses.items()}
         except ValueError:
@@ -111,7 +111,7 @@ def _from_toml(text: str, path: Path, default_labels: tuple[str, str]) -> Exempl
                 distractors=tuple(map(_trim, entry.distractors)),
             )
         )
-    frame = Prompt((), document.labels or default_labels, _trim(document.instruction))
+    frame = Prompt((), Layout.labelled(*(document.labels or default_labels)), _trim(document.instruction))
     return ExemplarSet(tuple(exemplars), frame)
 
 

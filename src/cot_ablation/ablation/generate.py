@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from cot_ablation.ablation.checks import faults
-from cot_ablation.ablation.coherence import shuffle_objects, shuffle_templates
-from cot_ablation.ablation.domain import Domain, Operator
+from cot_ablation.ablation.checks import shortfalls
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.ablation.files import ExemplarSet
-from cot_ablation.chance import Chance
-from cot_ablation.errors import StudyError
-from cot_ablation.prompt import Prompt
-from cot_ablation.settings import CHAIN_OF_THOUGHT, STANDARD, ZERO_SHOT
+from cot_ablation.ablation.operators import domain_of
+from cot_ablation.ablation.settings import STANDARD, ZERO_SHOT, Setting
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.prompt import Demonstration, Prompt
 
 # A draw can miss its profile by coincidence, as when a moved number joins a neighbouring sum.
 _ATTEMPTS = 6
@@ -20,51 +19,43 @@ _REMEDY = (
 )
 
 
-def operators(setting: str, domain: Domain) -> tuple[Operator, ...]:
-    return {
-        "invalid_reasoning": (domain.invalidate,),
-        "no_coherence_objects": (shuffle_objects,),
-        "no_relevance_objects": (domain.replace_objects,),
-        "no_coherence_templates": (shuffle_templates,),
-        "no_relevance_templates": (domain.replace_templates,),
-        "no_coherence_both": (shuffle_templates, shuffle_objects),
-        "no_relevance_both": (domain.replace_objects, domain.replace_templates),
-    }[setting]
-
-
-def apply_operators(exemplar: Exemplar, setting: str, domain: Domain, seed: object) -> str:
+def apply_operators(exemplar: Exemplar, setting: Setting, seed: object) -> str:
     """One unchecked draw. An operator makes the same choices alone as it does in a `both` setting."""
-    rationale = domain.read(exemplar.rationale, exemplar)
-    for operator in operators(setting, domain):
+    rationale = domain_of(exemplar).read(exemplar.rationale, exemplar)
+    for operator in setting.operators:
         rationale = operator(rationale, exemplar, Chance(seed, exemplar.question, operator.__name__))
     return rationale.render()
 
 
-def check_exemplar(exemplar: Exemplar, domain: Domain) -> None:
-    if mistake := domain.mistake(domain.read(exemplar.rationale, exemplar)):
-        raise StudyError(f"{exemplar.place}: {mistake}")
+def check_written(text: str, exemplar: Exemplar, _: ExemplarSet, setting: Setting, place: str) -> None:
+    if setting.profile and (problems := shortfalls(text, setting.profile, exemplar, domain_of(exemplar))):
+        raise StudyError(f"{place}: cannot make `{setting.id}`: in the written rationale, {problems[0]}")
 
 
-def ablate(exemplar: Exemplar, setting: str, domain: Domain, seed: int) -> str:
+def ablate(exemplar: Exemplar, setting: Setting, seed: int) -> str:
     """What stands after this exemplar's question in the setting's prompt."""
-    check_exemplar(exemplar, domain)
-    if setting == CHAIN_OF_THOUGHT:
+    domain = domain_of(exemplar)
+    original = domain.read(exemplar.rationale, exemplar)
+    if mistake := domain.mistake(original):
+        raise StudyError(f"{exemplar.place}: {mistake}")
+    written = exemplar.written.get(setting.id)
+    if setting.id == STANDARD:
+        return written or domain.bare_answer(original)
+    if not setting.operators:
         return exemplar.rationale
-    written = exemplar.written.get(setting)
-    if setting == STANDARD:
-        return written or domain.bare_answer(domain.read(exemplar.rationale, exemplar))
     try:
-        domain.givens(domain.read(exemplar.rationale, exemplar), exemplar)  # Refuses what no ablation could use.
+        domain.givens(original, exemplar)  # Refuses what no ablation could use.
         for attempt in range(1 if written else _ATTEMPTS):
-            text = written or apply_operators(exemplar, setting, domain, (seed, attempt))
-            if not (problems := faults(text, setting, exemplar, domain)):
+            text = written or apply_operators(exemplar, setting, (seed, attempt))
+            problems = shortfalls(text, setting.profile, exemplar, domain) if setting.profile else []
+            if not problems:
                 return text
         raise UnsuitableError(f"in the {'written' if written else 'generated'} rationale, {problems[0]}")
     except UnsuitableError as reason:
-        raise StudyError(f"{exemplar.place}: cannot make `{setting}`: {reason}.\n{_REMEDY}") from None
+        raise StudyError(f"{exemplar.place}: cannot make `{setting.id}`: {reason}.\n{_REMEDY}") from None
 
 
-def build_prompt(exemplars: ExemplarSet, setting: str, domain: Domain, seed: int) -> Prompt:
-    shown = () if setting == ZERO_SHOT else exemplars.exemplars
-    pairs = tuple((exemplar.question, ablate(exemplar, setting, domain, seed)) for exemplar in shown)
-    return replace(exemplars.frame, demonstrations=pairs)
+def build_prompt(exemplars: ExemplarSet, setting: Setting, seed: int) -> tuple[Prompt, tuple[str, ...]]:
+    shown = () if setting.id == ZERO_SHOT else exemplars.exemplars
+    pairs = tuple(Demonstration(exemplar.question, ablate(exemplar, setting, seed)) for exemplar in shown)
+    return replace(exemplars.frame, demonstrations=pairs), ()

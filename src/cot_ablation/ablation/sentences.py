@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from cot_ablation.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step
 from cot_ablation.text.words import LIST_MARKER, SENTENCE_GAP
 
 Located = tuple[int, BridgingObject]

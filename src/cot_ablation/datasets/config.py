@@ -17,7 +17,7 @@ class Columns(msgspec.Struct, frozen=True):
 
 
 class Dataset(msgspec.Struct, frozen=True):
-    task: Literal["arithmetic", "qa"]
+    task: str
     path: str | None = None
     columns: Columns = Columns()
     decimal: Literal[".", ","] | None = None

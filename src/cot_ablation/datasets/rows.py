@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from decimal import Decimal
 
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.problem import Problem
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.tables import Row
-from cot_ablation.errors import StudyError
-from cot_ablation.problem import Problem
 from cot_ablation.text.equations import equations_in
-from cot_ablation.text.numbers import CURRENCY, plain
+from cot_ablation.text.numbers import CURRENCY, as_decimal
 from cot_ablation.text.values import VALUE, canonical
 
 MAX_QUESTION_CHARACTERS = 100_000
@@ -48,7 +48,7 @@ def _texts(row: Row, field: str) -> list[str]:
     for item in cell if isinstance(cell, list) else [cell]:
         if not isinstance(item, str | int | float | Decimal | None):
             raise StudyError(f"{row.place}: the {field} is a {type(item).__name__} ({item}); store it as text")
-        text = plain(item) if isinstance(item, float) else "" if item is None else str(item)
+        text = as_decimal(item) if isinstance(item, float) else "" if item is None else str(item)
         texts.append(text.replace("\r\n", "\n").strip().encode(errors="replace").decode())
     return list(filter(None, texts))
 
@@ -101,7 +101,7 @@ def _gold_steps(row: Row, dataset: Dataset) -> str | None:
         return None
     text = _with_decimal_points(text, row, "steps", dataset)
     notes = [
-        f"<<{found.expression.render().replace(' ', '')}={plain(found.value)}>>"
+        f"<<{found.expression.render().replace(' ', '')}={as_decimal(found.value)}>>"
         for found in equations_in(text)
         if found.expression
     ]

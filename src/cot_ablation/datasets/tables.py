@@ -1,7 +1,6 @@
 """The rows of a dataset file, whatever its format."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cot_ablation.errors import StudyError
-from cot_ablation.files import MAX_DATASET_BYTES, check_size, read_text
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.files import MAX_DATASET_BYTES, check_size, read_text
 
 Names = Mapping[str, Sequence[str]]
 """For each field, the column names that may hold it."""
@@ -18,6 +17,7 @@ Names = Mapping[str, Sequence[str]]
 _REQUIRED = ("question", "answer")
 _AFTER_ANSWER = "the cell after the answer"
 _THOUSANDS_APART = re.compile(r"\D{0,2}\d{1,3},\d{3}(?:\.\d+)?")
+_LINE = re.compile(r".*\n|.+")
 _SPACE = re.compile(r"\s*")
 
 
@@ -29,26 +29,26 @@ class Row:
     """Files with semicolons tend to come from places that write 1.200 for twelve hundred."""
 
 
-def read_rows(path: Path, names: Names) -> list[Row]:
+def read_rows(path: Path, names: Names) -> Iterator[Row]:
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         raise StudyError(f"{path}: unknown format; use one of {', '.join(_READERS)}")
     check_size(path, MAX_DATASET_BYTES)
     try:
-        return list(reader(path, names))
+        yield from reader(path, names)
     except ModuleNotFoundError as error:
         raise StudyError(f"{path}: reading this format needs `pip install {error.name}`") from None
 
 
-def _plain(name: object) -> str:
+def _normalised(name: object) -> str:
     return "_".join(str(name).casefold().replace("-", " ").split())
 
 
 def _positions(header: Sequence[object], names: Names, place: str) -> dict[str, int]:
-    cells = list(map(_plain, header))
+    cells = list(map(_normalised, header))
     found = {}
     for field, accepted in names.items():
-        if name := next((name for name in map(_plain, accepted) if name in cells), None):
+        if name := next((name for name in map(_normalised, accepted) if name in cells), None):
             if cells.count(name) > 1:
                 raise StudyError(f"{place}: two columns are called `{name}`")
             found[field] = cells.index(name)
@@ -86,17 +86,30 @@ def _below_header(rows: Iterable[Sequence[object]], names: Names, path: Path) ->
             yield Row(place, {field: cells[at] if at < len(cells) else None for field, at in positions.items()})
 
 
-def _check_split_cells(rows: list[Row], delimiter: str) -> None:
+def _checked_for_split_cells(rows: Iterable[Row], delimiter: str) -> Iterator[Row]:
     """A missing or stray quote can move text between cells and leave the row's width as it should be."""
-    some_end_at_answer = any(row.fields[_AFTER_ANSWER] is None for row in rows)
+    some_end_at_answer = False
+    suspicion: StudyError | None = None
     for row in rows:
         question, answer, after = (str(row.fields[field] or "") for field in (*_REQUIRED, _AFTER_ANSWER))
         if delimiter == "\t" and "\t" in question and "\n" in question:
             raise StudyError(f"{row.place}: the question holds further rows; look for an unmatched quote")
-        is_unexpected = some_end_at_answer or (row.fields.get("steps") == after != answer)
-        splits_number = is_unexpected and _THOUSANDS_APART.fullmatch(f"{answer},{after}")
-        if delimiter == "," and (splits_number or (after and answer.endswith("?") and not question.endswith("?"))):
-            raise StudyError(f"{row.place}: a comma seems to split a cell near `{answer},{after}`; put it in quotes")
+        if delimiter == "," and after:
+            splits_question = answer.endswith("?") and not question.endswith("?")
+            if splits_question or _THOUSANDS_APART.fullmatch(f"{answer},{after}"):
+                error = StudyError(f"{row.place}: a comma seems to split a cell near `{answer},{after}`; quote it")
+                if splits_question or row.fields.get("steps") == after != answer:
+                    raise error
+                suspicion = suspicion or error
+        some_end_at_answer |= row.fields[_AFTER_ANSWER] is None
+        if suspicion and some_end_at_answer:
+            raise suspicion
+        yield Row(row.place, row.fields, semicolons=delimiter == ";")
+
+
+def _lines(text: str) -> Iterator[str]:
+    """One at a time. `io.StringIO` would hold a copy of four bytes a character."""
+    return (line[0] for line in _LINE.finditer(text))
 
 
 def _delimited(path: Path, names: Names) -> Iterator[Row]:
@@ -106,16 +119,14 @@ def _delimited(path: Path, names: Names) -> Iterator[Row]:
         cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
         return _positions(cells, names, str(path)).keys() >= set(_REQUIRED)
 
-    delimiter = next((d for line in io.StringIO(text) for d in ",;\t|" if holds_header(line, d)), None)
+    delimiter = next((mark for line in _lines(text) for mark in ",;\t|" if holds_header(line, mark)), None)
     if delimiter is None:
         raise _no_header(path, names)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows = list(_below_header(reader, names, path))
+        yield from _checked_for_split_cells(_below_header(reader, names, path), delimiter)
     except csv.Error as error:
         raise StudyError(f"{path}, line {reader.line_num}: {error}; look for an unmatched quote") from None
-    _check_split_cells(rows, delimiter)
-    return (Row(row.place, row.fields, delimiter == ";") for row in rows)
 
 
 def _from_records(records: Iterable[tuple[str, object]], names: Names) -> Iterator[Row]:

@@ -3,8 +3,8 @@
 import tomllib
 from pathlib import Path
 
-from cot_ablation.chance import Chance
-from cot_ablation.problem import Problem
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.problem import Problem
 
 
 def two_hop(seed: int) -> list[Problem]:

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import combinations
 from pathlib import Path
 
-from cot_ablation.chance import Chance
-from cot_ablation.errors import StudyError
-from cot_ablation.problem import Problem
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.problem import Problem
 
 MAX_DEPTH = 5
 _STEPS_TAKEN = {"gain": 1, "loss": 1, "other_loss": 1, "packs": 2, "share": 1}

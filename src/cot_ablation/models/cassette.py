@@ -1,12 +1,15 @@
 """One triple's recording: indexed by request, journalled as it grows, saved by atomic rename."""
 
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
-from cot_ablation.errors import StudyError
-from cot_ablation.files import json_rows, read_versioned, write_file
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.files import json_rows, read_versioned, write_file
 from cot_ablation.models.reply import Reply
 from cot_ablation.models.request import CHAT, COMPLETIONS, Prefix, Request
 
@@ -17,7 +20,7 @@ class Interaction(msgspec.Struct, frozen=True, gc=False):
     prefix: str
     text: str
     reply: Reply
-    digest: str
+    digest: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{1,8}$")]
     """Of the reply as it arrived, so that pins can tell an edit from a new recording."""
 
 
@@ -42,7 +45,7 @@ class Cassette:
     def absorb(self, document: Document) -> None:
         """Index by what each prefix holds, not by the name it is stored under."""
         for prefix in document.prefixes.values():
-            _check(prefix)
+            check_prefix(prefix)
         ids = {name: prefix.id for name, prefix in document.prefixes.items()}
         self.source = document.source
         self.prefixes |= {prefix.id: prefix for prefix in document.prefixes.values()}
@@ -53,14 +56,16 @@ class Cassette:
         entry = self.interactions[request.key] = Interaction(*request.key, reply, reply.digest)
         return entry
 
-    def missing(self, requests: list[Request]) -> list[Request]:
-        """Each unrecorded request once."""
-        return [request for key, request in {r.key: r for r in requests}.items() if key not in self.interactions]
+    def missing(self, requests: Iterable[Request]) -> list[Request]:
+        """Each unrecorded request once. Two draws can give the same prompt."""
+        unrecorded = {request.key: request for request in requests if request.key not in self.interactions}
+        return list(unrecorded.values())
 
     def served_as(self, model: str) -> set[str]:
         """The names under which the server answered requests for `model`."""
         asked = {name for name, prefix in self.prefixes.items() if prefix.body.get("model") == model}
-        return {e.reply.model for (name, _), e in self.interactions.items() if name in asked and e.reply.model}
+        replies = (entry.reply for (name, _), entry in self.interactions.items() if name in asked)
+        return {reply.model for reply in replies if reply.model}
 
     def encode(self) -> bytes:
         """The same bytes in whatever order the replies arrived, with one interaction a line."""
@@ -81,7 +86,7 @@ class Cassette:
         return "; ".join(fewest)
 
 
-def _check(prefix: Prefix) -> None:
+def check_prefix(prefix: Prefix) -> None:
     if prefix.route not in (CHAT, COMPLETIONS):
         raise KeyError(prefix.route)
     prefix.transcript("")
@@ -98,16 +103,21 @@ def _differences(old: Prefix, new: Prefix) -> list[str]:
     if old.route != new.route:
         return [f"the route was {old.route} and is now {new.route}"]
     if before != after:
-        was, now = next(pair for pair in zip([*before, "(end)"], [*after, "(end)"], strict=False) if pair[0] != pair[1])
+        lines = zip_longest(before, after, fillvalue="(end)")
+        was, now = next((was, now) for was, now in lines if was != now)
         found.append(f"the prompt differs, first where it had {was[:200]!r} and now has {now[:200]!r}")
     return found or ["a parameter is written differently"]
+
+
+def journal_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.journal")
 
 
 class CassetteFile(Cassette):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path
-        self.journal = path.with_name(f"{path.name}.journal")
+        self.journal = journal_of(path)
         self._journalled: set[str] = set()
         # The journal is read first: a recorder saves the cassette before it removes the journal.
         lines = self._journal_lines()
@@ -121,6 +131,10 @@ class CassetteFile(Cassette):
                 self.prefixes[line.prefix.id] = line.prefix
             if line.interaction.prefix in self.prefixes:
                 self.interactions[line.interaction.prefix, line.interaction.text] = line.interaction
+
+    @staticmethod
+    def is_at(path: Path) -> bool:
+        return path.exists() or journal_of(path).exists()
 
     def _journal_lines(self) -> list[_JournalLine]:
         lines = []

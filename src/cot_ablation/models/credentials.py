@@ -5,7 +5,7 @@ import re
 from base64 import b64encode
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from cot_ablation.errors import StudyError
+from cot_ablation.core.errors import StudyError
 from cot_ablation.models.config import Model
 
 _OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}

@@ -18,12 +18,12 @@ import tenacity
 import vcr.cassette
 import vcr.filters
 
-from cot_ablation.files import MEGABYTE
+from cot_ablation.core.files import MEGABYTE
 from cot_ablation.models.config import Model
 from cot_ablation.models.credentials import Credentials
-from cot_ablation.models.faults import Remedy, ServerError, diagnose, is_filtered
 from cot_ablation.models.reply import REFUSED, Reply, parse_completion
 from cot_ablation.models.request import Request
+from cot_ablation.models.server_errors import Remedy, ServerError, diagnose, is_filtered
 
 MAX_REPLY_BYTES = 4 * MEGABYTE
 _ATTEMPTS = {Remedy.RETRY: 8, Remedy.SLOW_DOWN: 16, Remedy.RECONNECT: 4}

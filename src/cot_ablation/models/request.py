@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from cot_ablation.files import fingerprint
+from cot_ablation.core.files import fingerprint
+from cot_ablation.core.prompt import Prompt
 from cot_ablation.models.config import Model
-from cot_ablation.prompt import Prompt
 
 CHAT, COMPLETIONS = "/chat/completions", "/completions"
 
@@ -61,29 +61,49 @@ def layout_of(model: Model) -> str:
     return "chat, demonstrations " + ("as turns" if model.layout == "turns" else "in one message")
 
 
-def requests_for(model: Model, prompt: Prompt, questions: list[str]) -> list[Request]:
-    as_turns = model.api == "chat" and model.layout == "turns"
-    prefix = _prefix(model, prompt, as_turns)
-    return [Request(prefix, question if as_turns else prompt.ask(question)) for question in questions]
+class Asker:
+    """Makes the requests that put questions to one model after one prompt."""
+
+    def __init__(self, model: Model, prompt: Prompt) -> None:
+        self.prompt = prompt
+        self._as_turns = model.api == "chat" and model.layout == "turns"
+        parameters = _parameters(model, prompt)
+        if model.api == "completions":
+            self.prefix = Prefix(COMPLETIONS, parameters | {"prompt": _leading(model.system_prompt) + prompt.text})
+        else:
+            turns = [("system", model.system_prompt)] if model.system_prompt else []
+            turns += _turns(prompt) if self._as_turns else [("user", prompt.text)]
+            messages = [{"role": role, "content": content} for role, content in turns]
+            self.prefix = Prefix(CHAT, parameters | {"messages": messages})
+
+    def request(self, question: str) -> Request:
+        return Request(self.prefix, question if self._as_turns else self.prompt.ask(question))
 
 
-def _prefix(model: Model, prompt: Prompt, as_turns: bool) -> Prefix:
-    # A chat model ends its own turn. Elsewhere only a label after a blank line is surely a new question.
-    default_stop = [] if model.api == "chat" else [f"\n\n{prompt.labels[0]}"]
-    stop = default_stop if model.stop is None else list(model.stop)
-    body: dict[str, Any] = {"model": model.model, "temperature": model.temperature, model.token_cap: model.max_tokens}
-    body |= ({"stop": stop} if stop else {}) | model.extra_body
-    body = {name: value for name, value in body.items() if name not in model.omit}
-    if model.api == "completions":
-        return Prefix(COMPLETIONS, body | {"prompt": _leading(model.system_prompt) + _leading(prompt.text)})
-    turns = [("user", _leading(prompt.text))]
-    if as_turns:
-        turns = [turn for pair in prompt.demonstrations for turn in zip(("user", "assistant"), pair, strict=True)]
-        turns.append(("user", ""))
-        turns[0] = ("user", _leading(prompt.instruction) + turns[0][1])
-    if model.system_prompt:
-        turns.insert(0, ("system", model.system_prompt))
-    return Prefix(CHAT, body | {"messages": [{"role": role, "content": content} for role, content in turns]})
+def _parameters(model: Model, prompt: Prompt) -> dict[str, Any]:
+    parameters: dict[str, Any] = {"model": model.model, "temperature": model.temperature}
+    parameters[model.token_cap] = model.max_tokens
+    if stop := _stop(model, prompt):
+        parameters["stop"] = stop
+    parameters |= model.extra_body
+    return {name: value for name, value in parameters.items() if name not in model.omit}
+
+
+def _stop(model: Model, prompt: Prompt) -> list[str]:
+    if model.stop is not None:
+        return list(model.stop)
+    # A chat model ends its own turn. Elsewhere only the start of a new demonstration surely ends the reply.
+    next_question = prompt.layout.after_answer + prompt.layout.before_question.rstrip()
+    return [] if model.api == "chat" else [next_question]
+
+
+def _turns(prompt: Prompt) -> list[tuple[str, str]]:
+    turns = []
+    for shown in prompt.demonstrations:
+        turns += [("user", shown.question), ("assistant", shown.answer)]
+    turns.append(("user", ""))
+    turns[0] = ("user", _leading(prompt.instruction) + turns[0][1])
+    return turns
 
 
 def _leading(text: str) -> str:

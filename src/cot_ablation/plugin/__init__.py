@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from cot_ablation.errors import StudyError
-from cot_ablation.layout import find_study
-from cot_ablation.plugin.running import Options, Runner
-from cot_ablation.study import Study
+from cot_ablation.core.errors import StudyError
+from cot_ablation.plugin.worker import Options, Runner
+from cot_ablation.study.layout import find_study
+from cot_ablation.study.study import Study
+from cot_ablation.upgrade.steps import check_up_to_date
 
 _RUNNER = pytest.StashKey[Runner]()
 
@@ -55,7 +56,10 @@ def pytest_configure(config: pytest.Config) -> None:
     conftests = [Path(file).parent for file in files if file and Path(file).name == "conftest.py"]
     try:
         root = find_study([*reversed(conftests), config.invocation_params.dir])
-        runner = Runner(Study(root), options)
+        study = Study(root, recording=options.record or options.plan)
+        if not hasattr(config, "workerinput"):
+            check_up_to_date(study)
+        runner = Runner(study, options)
     except StudyError as error:
         raise pytest.UsageError(str(error)) from None
     config.stash[_RUNNER] = runner

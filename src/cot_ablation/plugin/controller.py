@@ -2,19 +2,22 @@
 
 import gc
 import os
+import pickle
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import pytest
 
-from cot_ablation.errors import NotFetchedError, StudyError
-from cot_ablation.plugin.running import CELL_PROPERTY, Runner
-from cot_ablation.results import Cell, Missing, Triple
-from cot_ablation.settings import BASELINES
-from cot_ablation.study import Plan
+from cot_ablation.ablation.settings import BASELINES
+from cot_ablation.core.errors import NotFetchedError, StudyError
+from cot_ablation.core.paths import own_or_bundled
+from cot_ablation.core.results import Cell, Items, Missing, SampleText, Triple
+from cot_ablation.plugin.worker import CELL_PROPERTY, Runner
+from cot_ablation.running.replay import sample_texts
+from cot_ablation.study.plan import Plan
 
 _PLAIN_PROGRESS_SECONDS = 10
 
@@ -38,6 +41,7 @@ class Controller:
         self.by_id = {triple.id: triple for triple in self.study.triples}
         self.selected: list[Triple] | None = None
         self.cells: dict[Triple, Cell] = {}
+        self._item_lists: dict[str, Items] = {}
         self.missing: dict[Triple, Missing] = {}
         self.summary: list[str] = []
         self._last_progress = time.monotonic()
@@ -73,9 +77,9 @@ class Controller:
                     self.study.check_files(triple)
             plans = self._plans(selected) if self.options.record or self.options.plan else []
             if self.options.plan:
-                from cot_ablation.recording import describe_plan
+                from cot_ablation.running.backlog import describe_cost
 
-                self._say("\n" + describe_plan(self.study, plans, self.options.afresh))
+                self._say("\n" + describe_cost(self.study, plans, self.options.afresh))
                 selected = []
         except StudyError as error:
             raise pytest.UsageError(str(error)) from None
@@ -92,7 +96,7 @@ class Controller:
 
     def _record(self, plans: list[Plan]) -> None:
         """One event loop for all triples keeps `concurrency`, rate limits and the budget exact."""
-        from cot_ablation.recording import record
+        from cot_ablation.running.record import record
 
         try:
             afresh, cap = self.options.afresh, self.options.budget
@@ -126,7 +130,7 @@ class Controller:
         if triple is None:
             return
         if report.user_properties and report.user_properties[-1][0] == CELL_PROPERTY:
-            self.cells[triple] = msgspec.json.decode(str(report.user_properties.pop()[1]), type=Cell)
+            self.cells[triple] = self._unpack(report.user_properties.pop()[1])
         if report.failed:
             message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "its worker died")
             reason = (
@@ -138,34 +142,58 @@ class Controller:
         elif report.skipped and isinstance(report.longrepr, tuple):
             self.missing[triple] = Missing(triple, "skipped", report.longrepr[2].removeprefix("Skipped: "))
 
+    def _unpack(self, packed: object) -> Cell:
+        """The cells of one dataset then share one list of its items."""
+        assert isinstance(packed, bytes)
+        cell: Cell = pickle.loads(packed)
+        key = f"{cell.triple.dataset} {cell.provenance.items_hash}"
+        return replace(cell, items=self._item_lists.setdefault(key, cell.items))
+
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.selected:
             with _lean_finish():
                 self._conclude(session, self.selected)
 
     def _conclude(self, session: pytest.Session, selected: list[Triple]) -> None:
-        from cot_ablation.gate import regressions
-        from cot_ablation.report import write_report
-
-        tested = [self.cells[t] for t in selected if t in self.cells and t not in self.missing]
+        tested = [self.cells[triple] for triple in selected if triple in self.cells and triple not in self.missing]
         self._add_baselines(selected)
-        results = [self.missing.get(t) or self.cells.get(t) or Missing(t, "not run") for t in self.study.triples]
-        alarms = [] if self.options.pin else regressions(tested, self.runner.pins)
-        folder = self.config.invocation_params.dir / (self.options.report or self.study.root / "reporting/out")
+        alarms: list[str] = []
         try:
-            if self.options.pin:
-                self.runner.pins.store(tested)
-                self.summary.append(f"pinned {len(tested)} cells in {self.runner.pins.path}\n")
-            report = write_report(results, self.study.root / "reporting", folder)
-            self.summary += [report.terminal, f"report: {folder / 'report.md'}"]
-            if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-                with Path(step_summary).open("a", encoding="utf-8") as file:
-                    file.write("\n\n".join([*(f"`{alarm}`" for alarm in alarms), report.summary]))
+            alarms, notes = self._gate(tested)
+            self._report(alarms, notes)
         except (StudyError, OSError) as error:
             alarms.append(f"could not write the results: {error}")
         self.summary += alarms
         if alarms and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _gate(self, tested: list[Cell]) -> tuple[list[str], list[str]]:
+        """The alarms, and the notes on pins. With `--cot-pin` the scores are accepted instead."""
+        from cot_ablation.analysis.gate import check_pins
+
+        if not self.options.pin:
+            return check_pins(tested, self.runner.pins)
+        self.runner.pins.store(tested)
+        self.summary.append(f"pinned {len(tested)} cells in {self.runner.pins.path}\n")
+        return [], []
+
+    def _report(self, alarms: list[str], notes: list[str]) -> None:
+        from cot_ablation.analysis.claims import read_claims
+        from cot_ablation.analysis.conclusions import conclude
+        from cot_ablation.report import write_report
+
+        root = self.study.root
+        results = [self.missing.get(t) or self.cells.get(t) or Missing(t, "not run") for t in self.study.triples]
+        conclusions = conclude(results, read_claims(own_or_bundled(root, "reporting/claims.toml")), notes)
+        folder = self.config.invocation_params.dir / (self.options.report or root / "reporting/out")
+        report = write_report(conclusions, self._texts, root, folder)
+        self.summary += [report.terminal, f"report: {folder / 'report.md'}"]
+        if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with Path(step_summary).open("a", encoding="utf-8") as file:
+                file.write("\n\n".join([*(f"`{alarm}`" for alarm in alarms), report.summary]))
+
+    def _texts(self, triple: Triple) -> Iterator[SampleText]:
+        return sample_texts(self.study.plan(triple, self.options.limit))
 
     def _add_baselines(self, selected: list[Triple]) -> None:
         """Score the standard and CoT rows that the selection left out: one row alone says nothing."""
@@ -173,7 +201,7 @@ class Controller:
         for triple in wanted.intersection(self.study.triples).difference(selected):
             with suppress(StudyError):  # Without a whole recording, the row is shown as not run.
                 self.cells[triple] = self.runner.score(triple)
-                if drift := self.runner.pins.drift(self.cells[triple]):
+                if drift := self.runner.drift(self.cells[triple]):
                     self.missing[triple] = Missing(triple, "failed", drift[0])
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

@@ -7,11 +7,20 @@ from collections.abc import Sequence
 
 from tabulate import tabulate
 
-from cot_ablation.statistics.paired import Estimate
-
 Row = dict[str, str]
 
-_MARKDOWN = re.compile(r"[\\`*|~$#]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(:\[]")
+_METRIC_LABELS = {
+    "inter_recall": "Inter. Recall",
+    "inter_f1": "Inter. F1",
+    "answer_accuracy": "Answer Acc.",
+    "answer_f1": "Answer F1",
+}
+_MARKDOWN = re.compile(
+    r"""[\\`*|~$\#]
+    | (?<![^\W_])_ | _(?![^\W_])    # an underscore, unless it is inside a word
+    | (?<=\])[(:\[]                 # what makes a link of text in brackets""",
+    re.VERBOSE,
+)
 # A word joiner is invisible, and stops a renderer from making a link out of an address.
 _ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=@)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -25,20 +34,8 @@ class Markdown(str):
     __slots__ = ()
 
 
-def score(share: float) -> str:
-    return f"{100 * share:.1f}"
-
-
-def percent(share: float | None) -> str:
-    return "N/A" if share is None else f"{round(100 * share)}%"
-
-
-def points(share: float) -> str:
-    return f"{round(100 * share, 1) + 0.0:+.1f}"
-
-
-def span(estimate: Estimate) -> str:
-    return "[{}, {}]".format(*map(points, estimate.interval()))
+def metric_label(metric: str) -> str:
+    return _METRIC_LABELS.get(metric, metric)
 
 
 def escape(value: object) -> Markdown:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from cot_ablation.report.blocks import METRIC_LABELS, Block, in_table_order
-from cot_ablation.report.formats import Row, plain_table, score
-from cot_ablation.settings import CHAIN_OF_THOUGHT, UNEDITED, label
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, TABLE_2, UNEDITED, label
+from cot_ablation.analysis.experiment import Experiment
+from cot_ablation.analysis.wording import score
+from cot_ablation.report.formats import Row, metric_label, plain_table
 
 _PAPER_NUMBERS = {"text-davinci-002": "Table 2", "text-davinci-003": "Table 6"}
 _CIRCLED = {0x2460 + index: f"({index + 1})" for index in range(7)}
@@ -16,19 +17,20 @@ class ScoreTable:
     """One model's scores on all of its datasets."""
 
     model: str
-    blocks: list[Block]
+    experiments: list[Experiment]
 
     @property
     def caption(self) -> str:
-        scored = [block for block in self.blocks if block.cells]
-        sizes = ", ".join(f"{block.dataset} n = {block.any_cell.n}" for block in scored)
+        scored = [experiment for experiment in self.experiments if experiment.cells]
+        sizes = ", ".join(f"{experiment.dataset} n = {experiment.any_cell.n}" for experiment in scored)
         number = f"; the paper's {_PAPER_NUMBERS[self.model]}" if self.model in _PAPER_NUMBERS else ""
         return f"{scored[0].any_cell.scoring} scoring; {sizes}{number}" if scored else "no cell was scored"
 
     @property
     def settings(self) -> list[str]:
-        every = [setting for block in self.blocks for setting in (*block.cells, *block.missing)]
-        return [setting for setting in in_table_order(every) if setting != UNEDITED]
+        every = [setting for experiment in self.experiments for setting in (*experiment.cells, *experiment.missing)]
+        in_order = dict.fromkeys([*(setting for setting in TABLE_2 if setting in every), *every])
+        return [setting for setting in in_order if setting != UNEDITED]
 
     @property
     def table_2(self) -> list[Row]:
@@ -36,23 +38,26 @@ class ScoreTable:
 
     @property
     def table_5(self) -> list[Row]:
-        states = {_entry(block, UNEDITED, "") for block in self.blocks} - {"not run"}
-        return self._rows([UNEDITED, CHAIN_OF_THOUGHT]) if states else []
+        return self._rows([UNEDITED, CHAIN_OF_THOUGHT]) if self._was_attempted(UNEDITED) else []
+
+    def _was_attempted(self, setting: str) -> bool:
+        return any(_entry(experiment, setting, "") != "not run" for experiment in self.experiments)
 
     def _rows(self, settings: Iterable[str], name: Callable[[str], str] = label, gap: str = " ") -> list[Row]:
-        columns = [
-            (block, metric) for block in self.blocks for metric in (block.any_cell.columns if block.cells else [""])
-        ]
-        return [
-            {"Setting": name(setting)}
-            | {f"{b.dataset}{gap}{METRIC_LABELS.get(metric, '')}": _entry(b, setting, metric) for b, metric in columns}
-            for setting in settings
-        ]
+        rows = []
+        for setting in settings:
+            row = {"Setting": name(setting)}
+            for experiment in self.experiments:
+                for metric in experiment.any_cell.roles.in_table if experiment.cells else [""]:
+                    row[f"{experiment.dataset}{gap}{metric_label(metric)}"] = _entry(experiment, setting, metric)
+            rows.append(row)
+        return rows
 
     def for_terminal(self) -> str:
         """Rows go by the ids that `-k` takes, and those with nothing to show share a line."""
-        idle = [s for s in self.settings if all(_entry(block, s, "") == "not run" for block in self.blocks)]
-        rows = self._rows([s for s in self.settings if s not in idle] + [UNEDITED] * bool(self.table_5), str, "\n")
+        idle = [setting for setting in self.settings if not self._was_attempted(setting)]
+        shown = [setting for setting in (*self.settings, UNEDITED) if self._was_attempted(setting)]
+        rows = self._rows(shown, name=str, gap="\n")
         footer = f"not run: {len(idle)} other settings\n" if idle else ""
         return f"{self.model} ({self.caption})\n{plain_table(rows, 'simple')}\n{footer}"
 
@@ -61,12 +66,14 @@ class ScoreTable:
         return f"% {self.model} ({self.caption}); needs booktabs\n{plain_table(rows, 'latex_booktabs')}\n"
 
 
-def score_tables(blocks: list[Block]) -> list[ScoreTable]:
-    models = dict.fromkeys(block.model for block in blocks)
-    return [ScoreTable(model, [block for block in blocks if block.model == model]) for model in models]
+def score_tables(experiments: list[Experiment]) -> list[ScoreTable]:
+    models = dict.fromkeys(experiment.model for experiment in experiments)
+    return [
+        ScoreTable(model, [experiment for experiment in experiments if experiment.model == model]) for model in models
+    ]
 
 
-def _entry(block: Block, setting: str, metric: str) -> str:
-    if setting in block.cells:
-        return score(block.cells[setting].metrics[metric]) if block.has(setting, metric) else "N/A"
-    return block.missing[setting].status if setting in block.missing else "not run"
+def _entry(experiment: Experiment, setting: str, metric: str) -> str:
+    if setting in experiment.cells:
+        return score(experiment.cells[setting].metrics[metric]) if experiment.has(setting, metric) else "N/A"
+    return experiment.missing[setting].status if setting in experiment.missing else "not run"

@@ -5,6 +5,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+CACHED_ITEMS = 1 << 13
+"""Every setting asks about the same items, so what is read from one is kept, up to this many."""
+
 NUMERAL = re.compile(r"(?=[\d.])(?:\d++(?:\.\d++)?|\.\d++)(?:/(?:\d++(?:\.\d++)?|\.\d++))?")
 _NOTE = re.compile(r"<<([^<>=]*+)=([^<>]*+)>>")
 
@@ -28,7 +31,7 @@ def agree(first: float, second: float) -> bool:
     return abs(first - second) < 0.01
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=CACHED_ITEMS)
 def read_gold(steps: str) -> Gold:
     derived: dict[str, float] = {}
     given: set[float] = set()

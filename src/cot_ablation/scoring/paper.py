@@ -2,10 +2,10 @@
 
 import re
 
-from cot_ablation.problem import Problem
+from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.gold import NUMERAL, agree, read_gold, value
 from cot_ablation.scoring.score import Score, overlap_metrics
-from cot_ablation.text.numbers import plain
+from cot_ablation.text.numbers import as_decimal
 
 _INNER_COMMA = re.compile(r",(?<=\S,)(?=\S)")
 _DECIMAL = re.compile(r"([-+] ?)?((?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)")
@@ -22,7 +22,7 @@ def score_arithmetic(reply: str, problem: Problem, cut_off: bool) -> Score:
         predicted = {numerals[-1] for step in stating if (numerals := NUMERAL.findall(step))}
         hits = sum(any(agree(found, gold) for gold in derived) for found in set(map(value, predicted)))
         metrics |= overlap_metrics(hits, len(predicted), len(derived), floor=0.01)
-    return Score(None if answer is None else plain(answer), metrics)
+    return Score(None if answer is None else as_decimal(answer), metrics)
 
 
 def _last_decimal(step: str) -> float | None:

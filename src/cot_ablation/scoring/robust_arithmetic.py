@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
-from cot_ablation.problem import Problem
+from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.cleaning import first_answer, without_latex
 from cot_ablation.scoring.final_number import final_number, is_operand
-from cot_ablation.scoring.gold import read_gold, value
+from cot_ablation.scoring.gold import CACHED_ITEMS, read_gold, value
 from cot_ablation.scoring.score import Score, overlap_metrics
 from cot_ablation.text.equations import NOTE
 from cot_ablation.text.numbers import CURRENCY, DIGITS
@@ -31,7 +31,7 @@ def score_arithmetic(reply: str, problem: Problem, cut_off: bool) -> Score:
     return Score(answer, metrics)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=CACHED_ITEMS)
 def _derived(steps: str) -> frozenset[float]:
     return frozenset(round(abs(gold), 2) for gold in read_gold(_THOUSANDS.sub("", steps)).derived)
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from cot_ablation.problem import Problem
+from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.cleaning import CHATTER, CORRECTED, REFUSAL, first_answer, leading_answer, without_latex
 from cot_ablation.scoring.score import Score
 from cot_ablation.text.words import SENTENCE_GAP, shares_topic, topic_words

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from cot_ablation.text.numbers import CURRENCY, DIGITS, plain, tidy, value_of
+from cot_ablation.text.numbers import CURRENCY, DIGITS, as_decimal, denoised, value_of
 
 Tree: TypeAlias = "int | tuple[str, Tree, Tree]"
 """An operand's index, or an operator with its two sides."""
@@ -52,7 +52,7 @@ class Expression(NamedTuple):
 
     def render(self) -> str:
         """Numbers and operators alone, without units or currency."""
-        numbers = iter(plain(n) + "%" * percent for n, percent in zip(self.operands, self.percents, strict=True))
+        numbers = iter(as_decimal(n) + "%" * percent for n, percent in zip(self.operands, self.percents, strict=True))
         return re.sub("n", lambda _: next(numbers), re.sub(r"(?<=[n)])([-+*/])", r" \1 ", self.shape))
 
 
@@ -139,7 +139,7 @@ def _sides(chain: str) -> tuple[int, list[str], int]:
     return start, sides + notes, result_start
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def read_equation(chain: str) -> Quantity | None:
     """The equation in a chain such as `3 * $2 = $<<3*2=6>>6`, if it computes anything."""
     start, sides, result_start = _sides(chain)
@@ -156,14 +156,14 @@ def read_equation(chain: str) -> Quantity | None:
     holds = all(_agree(found, stated, tolerance, "%" in chain) for found in expressions)
     if not holds and _VARIABLE.search(chain):
         return None
-    return Quantity(start, result.end(), tidy(stated), computing[0], holds)
+    return Quantity(start, result.end(), denoised(stated), computing[0], holds)
 
 
 def _lone_numbers(text: str, start: int, end: int) -> Iterator[Quantity]:
     # Two characters past the end show whether the digits are an ordinal or a time of day.
     for match in _LONE.finditer(text, start, end + 3) if start < end else ():
         if match.end() <= end:
-            yield Quantity(match.start(), match.end(), tidy(value_of(match[1]) / int(match[2] or 1)))
+            yield Quantity(match.start(), match.end(), denoised(value_of(match[1]) / int(match[2] or 1)))
 
 
 def _equation_in(match: re.Match[str]) -> Quantity | None:

@@ -16,8 +16,9 @@ SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _UNIT = "|".join(sorted(_SMALL.split(), key=len, reverse=True))
 _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])})\b)?|{_UNIT})\b"
-_SCALE = rf" (?:{'|'.join(SCALES)})\b"
-WORDS = rf"\b(?i:(?:{_BELOW_100}|a(?={_SCALE}))(?:{_SCALE}(?:(?: and)? {_BELOW_100})?){{0,6}})"
+_SCALE = rf"[ ](?:{'|'.join(SCALES)})\b"
+WORDS = rf"\b(?i:(?:{_BELOW_100}|a(?={_SCALE}))(?:{_SCALE}(?:(?:[ ]and)?[ ]{_BELOW_100})?){{0,6}})"
+"""Its spaces stand in brackets, so that it can be part of a verbose pattern."""
 
 _DIGITS = re.compile(DIGITS)
 _WORDS = re.compile(WORDS)
@@ -55,22 +56,22 @@ def numbers_in(text: str) -> list[float]:
     return numerals_in(text) + [value_of(match[0]) for match in spelled_in(text)]
 
 
-def tidy(value: float) -> float:
+def denoised(value: float) -> float:
     """Drop the noise of binary arithmetic, so that equal values compare equal."""
     return round(value, 8)
 
 
 def decimals(value: float) -> int:
-    return len(plain(value).partition(".")[2])
+    return len(as_decimal(value).partition(".")[2])
 
 
-def plain(value: float) -> str:
+def as_decimal(value: float) -> str:
     return f"{value:.8f}".rstrip("0").removesuffix(".")
 
 
 def as_fraction(value: float) -> str | None:
     fraction = Fraction(value).limit_denominator(99)
-    return str(fraction) if tidy(float(fraction)) == value else None
+    return str(fraction) if denoised(float(fraction)) == value else None
 
 
 def with_cents(text: str) -> str:

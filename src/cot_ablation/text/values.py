@@ -24,7 +24,7 @@ VALUE = re.compile(
         )?
         (?:[ ](?P<scale>{"|".join(SCALES)})\b)?
       | (?P<lone_glyph>[¼-¾⅐-⅞])
-      | (?P<words>{WORDS.replace(" ", "[ ]").replace("[-[ ]]", "[- ]")})
+      | (?P<words>{WORDS})
         (?:[- ](?P<part>{"|".join(_PARTS)})s?\b|(?P<and_a_half>[ ]and[ ]a[ ]half))?
     )""",
     re.VERBOSE,

@@ -6,9 +6,9 @@ from dataclasses import replace
 from cot_ablation.ablation.arithmetic.origins import numbers_of
 from cot_ablation.ablation.arithmetic.parse import expression_of, number, read
 from cot_ablation.ablation.exemplar import Exemplar
-from cot_ablation.chance import Chance
-from cot_ablation.problem import Problem
-from cot_ablation.rationale import BridgingObject, Rationale, Step, Value
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.problem import Problem
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step, Value
 from cot_ablation.text.words import shares_topic
 
 

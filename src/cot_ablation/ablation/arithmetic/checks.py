@@ -8,7 +8,7 @@ from cot_ablation.ablation.arithmetic.parse import expression_of
 from cot_ablation.ablation.checks import premature_uses
 from cot_ablation.ablation.domain import Givens
 from cot_ablation.ablation.exemplar import Exemplar
-from cot_ablation.rationale import Rationale, Value
+from cot_ablation.core.rationale import Rationale, Value
 
 
 def givens(original: Rationale, exemplar: Exemplar) -> Givens:

@@ -12,10 +12,10 @@ from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction, s
 from cot_ablation.ablation.banks import bank, unrelated_topic
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.sentences import step_from
-from cot_ablation.chance import Chance
-from cot_ablation.rationale import BridgingObject, Rationale, Step, Value
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step, Value
 from cot_ablation.text.equations import Expression, Tree, read_equation
-from cot_ablation.text.numbers import as_fraction, plain
+from cot_ablation.text.numbers import as_decimal, as_fraction
 from cot_ablation.text.words import topic_words
 
 _OPPOSITE = {"stock": "loss", "gain": "loss", "loss": "gain"}
@@ -38,7 +38,7 @@ def _bare(item: BridgingObject) -> BridgingObject:
     found = read_equation(item.text) if item.needs else None
     percent = "%" * item.text.endswith("%")
     value = found.value if found else float(item.value)
-    result = (is_fraction(item) and as_fraction(value)) or plain(value)
+    result = (is_fraction(item) and as_fraction(value)) or as_decimal(value)
     if found is None or found.expression is None:
         return replace(item, text=result + percent)
     left = found.expression.render()

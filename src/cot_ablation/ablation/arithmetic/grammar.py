@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from cot_ablation.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step
 from cot_ablation.text.words import FUNCTION_WORDS
 
 _IRREGULAR = {"foot": "feet", "person": "people", "child": "children", "man": "men", "woman": "women"}

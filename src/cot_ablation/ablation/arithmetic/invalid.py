@@ -10,10 +10,10 @@ from cot_ablation.ablation.arithmetic.parse import number, signed_answer
 from cot_ablation.ablation.banks import bank
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.ablation.sentences import step_from
-from cot_ablation.chance import Chance
-from cot_ablation.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step
 from cot_ablation.text.equations import NOTE
-from cot_ablation.text.numbers import CURRENCY, decimals, plain, tidy, with_cents
+from cot_ablation.text.numbers import CURRENCY, as_decimal, decimals, denoised, with_cents
 from cot_ablation.text.words import shares_topic, topic_words
 
 _TRIES = 30
@@ -97,7 +97,7 @@ class _Planner:
         if insist and len(owed) > 2 and position >= self.length - 2:
             batch = owed[: self.chance.between(2, len(owed))]
             symbol, result = self.chance.choice([("+", current + sum(batch)), ("-", current - sum(batch))])
-            return _Move("wrong_operation", symbol, (current, *batch), tidy(result)) if result > 1 else None
+            return _Move("wrong_operation", symbol, (current, *batch), denoised(result)) if result > 1 else None
         # Starting from the question's own numbers keeps the chain relevant.
         kinds = [kind for kind in self.fallacies if kind != "unwarranted_number"]
         if insist and (owed or (unused and kinds and not position)):
@@ -112,16 +112,16 @@ class _Planner:
         pair = (current, other) if fallacy == "unwarranted_number" else (max(current, other), min(current, other))
         symbol = self.chance.choice("+-*/")
         left, right = pair if symbol in "-/" else (current, other)
-        result = tidy({"+": left + right, "-": left - right, "*": left * right, "/": left / (right or 1)}[symbol])
+        result = denoised({"+": left + right, "-": left - right, "*": left * right, "/": left / (right or 1)}[symbol])
         natural = 0 < result <= self.ceiling and result != 1 and decimals(result) <= self.places
         return _Move(fallacy, symbol, (left, right), result) if natural else None
 
     def _landing(self, current: float, taken: set[float]) -> _Move | None:
         """One number from nowhere brings any chain to the answer."""
         answer = self.answer
-        options = [("+" if answer > current else "-", tidy(abs(answer - current)))]
+        options = [("+" if answer > current else "-", denoised(abs(answer - current)))]
         if answer > 0:
-            ratios = [("*", tidy(answer / current)), ("/", tidy(current / answer))]
+            ratios = [("*", denoised(answer / current)), ("/", denoised(current / answer))]
             options += [(symbol, ratio) for symbol, ratio in ratios if ratio in range(2, 13)] * 2
         symbol, fudge = self.chance.choice(options)
         return None if fudge in taken or fudge in (0, 1) else _Move("landing", symbol, (current, fudge), answer)
@@ -169,7 +169,7 @@ class _Writer:
         return step_from(sentence, objects)
 
     def _equation(self, move: _Move) -> BridgingObject:
-        numbers, result = [plain(operand) for operand in move.operands], plain(move.result)
+        numbers, result = [as_decimal(operand) for operand in move.operands], as_decimal(move.result)
         note = f"<<{move.symbol.join(numbers)}={result}>>" if self.notes else ""
         left = (self.times if move.symbol == "*" else f" {move.symbol} ").join(numbers)
         return BridgingObject(with_cents(f"{left} = {self.currency}{note}{result}"), abs(move.result), move.operands)

@@ -8,8 +8,8 @@ from itertools import product
 
 from cot_ablation.ablation.arithmetic.parse import read
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.rationale import BridgingObject, Rationale
-from cot_ablation.text.numbers import numbers_in, numerals_in, plain, tidy
+from cot_ablation.core.rationale import BridgingObject, Rationale
+from cot_ablation.text.numbers import as_decimal, denoised, numbers_in, numerals_in
 
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _DAY = rf"({'|'.join(_WEEKDAYS)})day"
@@ -65,7 +65,7 @@ class _Tracer:
         self.mentions = Counter(numbers_in(question))
         self.mentions[1] = numerals_in(question).count(1)
         self.percentages = {
-            tidy(n / 100): n for n in numerals_in(" ".join(re.findall(r"[\d.]+ ?(?:%|percent|cent)", question)))
+            denoised(n / 100): n for n in numerals_in(" ".join(re.findall(r"[\d.]+ ?(?:%|percent|cent)", question)))
         }
         self.constants = implied_constants(exemplar)
         self.allowance = exemplar.question_uses
@@ -141,8 +141,11 @@ def require_written_steps(exemplar: Exemplar) -> None:
             if origin.kind is not Kind.CONSTANT or origin.key in warranted or small_factor:
                 continue
             pairs = product(known, repeat=2)
-            if any(origin.key in (tidy(a + b), tidy(a - b), tidy(a * b), b and tidy(a / b)) for a, b in pairs):
+            if any(
+                origin.key in (denoised(a + b), denoised(a - b), denoised(a * b), b and denoised(a / b))
+                for a, b in pairs
+            ):
                 raise UnsuitableError(
-                    f"{plain(origin.key)} is worked out without an equation; write one, or list it in `constants`"
+                    f"{as_decimal(origin.key)} is worked out without an equation; write one, or list it in `constants`"
                 )
         known.add(float(item.value))

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.sentences import Located, assemble
-from cot_ablation.rationale import BridgingObject, Rationale
+from cot_ablation.core.rationale import BridgingObject, Rationale
 from cot_ablation.text.equations import Expression, quantities_in, read_equation
-from cot_ablation.text.numbers import plain, spelled_in, value_of
+from cot_ablation.text.numbers import as_decimal, spelled_in, value_of
 
 
 def read(text: str, _: Exemplar | None = None) -> Rationale:
@@ -37,7 +37,7 @@ def _read(text: str) -> Rationale:
 
 
 def number(value: float) -> BridgingObject:
-    return BridgingObject(plain(value), value)
+    return BridgingObject(as_decimal(value), value)
 
 
 def expression_of(item: BridgingObject) -> Expression | None:

@@ -9,15 +9,15 @@ from cot_ablation.ablation.arithmetic.grammar import pluralised
 from cot_ablation.ablation.arithmetic.origins import Kind, Origin, numbers_of, require_written_steps, trace
 from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.chance import Chance
-from cot_ablation.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step
 from cot_ablation.text.numbers import (
     DIGITS,
+    as_decimal,
     as_fraction,
     decimals,
+    denoised,
     numbers_in,
-    plain,
-    tidy,
     value_of,
     with_cents,
     written_like,
@@ -88,7 +88,7 @@ class _Search:
         low = max(1, math.ceil(old / reach / step))
         multiples = range(low, int(high / step) + 1)
         drawn = chance.shuffled(multiples) if len(multiples) < 80 else [chance.choice(multiples) for _ in range(80)]
-        return [tidy(n * step) for n in drawn if n * step != 1]
+        return [denoised(n * step) for n in drawn if n * step != 1]
 
     def _extend(self, values: Values, options: dict[float, list[float]]) -> Iterator[Values]:
         if len(values) == len(self.agenda):
@@ -133,11 +133,11 @@ class _Search:
         was = expression.evaluate(expression.operands, before)
         now = expression.evaluate(self._numbers(index, values), after)
         alike = all(
-            math.isfinite(b) and (a > 0) == (b > 0) and (tidy(a) % 1 or not tidy(b) % 1)
+            math.isfinite(b) and (a > 0) == (b > 0) and (denoised(a) % 1 or not denoised(b) % 1)
             for a, b in zip(before, after, strict=True)
         )
         scale = next((s for s in (100, 0.01) if old and math.isclose(abs(was) * s, old)), 1)
-        result = tidy(abs(now) * scale)
+        result = denoised(abs(now) * scale)
         natural = alike and old / 6 - 5 <= result <= old * 6 + 20 and (result != 1 or old == 1)
         if is_fraction(self.objects[index]):
             return [result] if natural and result % 1 and (result < 1) == (old < 1) and as_fraction(result) else []
@@ -145,7 +145,7 @@ class _Search:
 
     def _numbers(self, index: int, values: Values) -> list[float]:
         def current(origin: Origin) -> float:
-            return tidy(values.get((origin.kind, origin.key), origin.key) * origin.scale)
+            return denoised(values.get((origin.kind, origin.key), origin.key) * origin.scale)
 
         return [current(origin) for origin in self.origins[index]]
 
@@ -166,14 +166,14 @@ class _Search:
         item = self.objects[index]
         if is_fraction(item) and self.origins[index][0].kind is not Kind.DERIVED:
             top, bottom = (values.get((Kind.GIVEN, n), n) for n in numbers_in(item.text))
-            return BridgingObject(f"{plain(top)}/{plain(bottom)}", tidy(top / bottom))
+            return BridgingObject(f"{as_decimal(top)}/{as_decimal(bottom)}", denoised(top / bottom))
         if is_fraction(item) or item.text[0].isalpha():
-            return BridgingObject(as_fraction(value) or plain(value), value)
+            return BridgingObject(as_fraction(value) or as_decimal(value), value)
         return BridgingObject(with_cents(re.sub(DIGITS, lambda old: written_like(value, old[0]), item.text)), value)
 
 
 def _is_round(value: float, step: float) -> bool:
-    return value >= 3 * step and not tidy(value / step) % 1
+    return value >= 3 * step and not denoised(value / step) % 1
 
 
 def _rewrite_equation(item: BridgingObject, changes: list[tuple[float, float]], result: float) -> str:
@@ -190,9 +190,9 @@ def _rewrite_equation(item: BridgingObject, changes: list[tuple[float, float]], 
             return written_like(result, match[0])
         for scale in (1, 100, 0.01):
             for change in pending:
-                if tidy(abs(change[0]) * scale) == old:
+                if denoised(abs(change[0]) * scale) == old:
                     pending.remove(change)
-                    return written_like(tidy(abs(change[1]) * scale), match[0])
+                    return written_like(denoised(abs(change[1]) * scale), match[0])
         return match[0]
 
     return _NUMERAL.sub(rewrite, item.text)

@@ -7,7 +7,7 @@ from cot_ablation.ablation.checks import premature_uses
 from cot_ablation.ablation.domain import Givens
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.ablation.qa.parse import in_question
-from cot_ablation.rationale import Rationale, Value
+from cot_ablation.core.rationale import Rationale, Value
 
 
 def givens(original: Rationale, exemplar: Exemplar) -> Givens:

@@ -7,8 +7,8 @@ from cot_ablation.ablation.banks import bank, unrelated_topic
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
 from cot_ablation.ablation.qa.parse import HINT, entity, in_question, noun_for, read, substitutes, type_of
 from cot_ablation.ablation.sentences import step_from
-from cot_ablation.chance import Chance
-from cot_ablation.rationale import BridgingObject, Rationale, Step, Value
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import BridgingObject, Rationale, Step, Value
 from cot_ablation.text.words import shares_topic
 
 _FALLACIES = ("unrelated_relation", "wrong_subject")

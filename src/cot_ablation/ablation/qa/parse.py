@@ -8,7 +8,7 @@ from functools import lru_cache
 from cot_ablation.ablation.banks import bank
 from cot_ablation.ablation.exemplar import Exemplar
 from cot_ablation.ablation.sentences import assemble
-from cot_ablation.rationale import BridgingObject, Rationale, Value
+from cot_ablation.core.rationale import BridgingObject, Rationale, Value
 
 PEOPLE = ("person", "man", "woman")
 HINT = re.compile(r" \([^()]*\)(?= is\b|:)")

@@ -1,0 +1,131 @@
+"""One model on one dataset: the unit within which settings are compared."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, STANDARD, setting_of
+from cot_ablation.analysis.paired import Estimate, Matrix, estimate, holm, is_right, matrix, paired_p_value
+from cot_ablation.core.results import Cell, Missing
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One setting against its baseline, on one metric."""
+
+    setting: str
+    baseline: str
+    metric: str
+    difference: Estimate
+    p_value: float
+    p_corrected: float
+    only_setting: int
+    only_baseline: int
+    score_kept: float | None
+    gain_kept: float | None
+
+
+@dataclass
+class Experiment:
+    model: str
+    dataset: str
+    cells: dict[str, Cell] = field(default_factory=dict)
+    missing: dict[str, Missing] = field(default_factory=dict)
+
+    @property
+    def any_cell(self) -> Cell:
+        """All of the cells share their items, scoring and metrics."""
+        return next(iter(self.cells.values()))
+
+    @property
+    def answer_metric(self) -> str:
+        return self.any_cell.roles.answer
+
+    @property
+    def inter_metric(self) -> str:
+        return self.any_cell.roles.intermediate
+
+    @property
+    def draws(self) -> int:
+        return max(cell.draws for cell in self.cells.values())
+
+    @property
+    def served(self) -> list[str]:
+        return sorted({name for cell in self.cells.values() for name in cell.provenance.served})
+
+    def has(self, setting: str, metric: str) -> bool:
+        return setting in self.cells and metric in self.cells[setting].metrics
+
+    def scores(self, setting: str, metric: str) -> Matrix:
+        return matrix(self.cells[setting].scores[metric], self.any_cell.n)
+
+    def flips(self, setting: str, baseline: str, metric: str) -> tuple[list[int], list[int]]:
+        """The items that only the setting gets right, and those that only its baseline does."""
+        own, other = is_right(self.scores(setting, metric)), is_right(self.scores(baseline, metric))
+        return (own & ~other).nonzero()[0].tolist(), (other & ~own).nonzero()[0].tolist()
+
+    @cached_property
+    def has_gain(self) -> bool | None:
+        """Whether chain of thought is shown to beat standard prompting. None if either was not run."""
+        metric = self.answer_metric
+        if not (self.has(STANDARD, metric) and self.has(CHAIN_OF_THOUGHT, metric)):
+            return None
+        low, _ = estimate(self.scores(CHAIN_OF_THOUGHT, metric) - self.scores(STANDARD, metric)).interval()
+        return low > 0
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """The answer metric first. Each metric is one family for Holm's correction."""
+        metrics = reversed(self.any_cell.roles.in_table) if self.cells else ()
+        return [comparison for metric in metrics for comparison in self._compare(metric)]
+
+    @property
+    def answer_comparisons(self) -> list[Comparison]:
+        return [comparison for comparison in self.comparisons if comparison.metric == self.answer_metric]
+
+    def _compare(self, metric: str) -> list[Comparison]:
+        pairs = []
+        for setting in self.cells:
+            baseline = setting_of(setting).baseline
+            if baseline and self.has(setting, metric) and self.has(baseline, metric):
+                pairs.append((setting, baseline))
+        p_values = [paired_p_value(self.scores(own, metric), self.scores(other, metric)) for own, other in pairs]
+        return [
+            self._comparison(setting, baseline, metric, p_value, corrected)
+            for (setting, baseline), p_value, corrected in zip(pairs, p_values, holm(p_values), strict=True)
+        ]
+
+    def _comparison(self, setting: str, baseline: str, metric: str, p_value: float, corrected: float) -> Comparison:
+        own, top = self.cells[setting].metrics[metric], self.cells[baseline].metrics[metric]
+        gain_kept = None
+        if baseline == CHAIN_OF_THOUGHT and self.has_gain and self.has(STANDARD, metric):
+            bottom = self.cells[STANDARD].metrics[metric]
+            gain_kept = (own - bottom) / (top - bottom)
+        only_setting, only_baseline = self.flips(setting, baseline, metric)
+        return Comparison(
+            setting=setting,
+            baseline=baseline,
+            metric=metric,
+            difference=estimate(self.scores(setting, metric) - self.scores(baseline, metric)),
+            p_value=p_value,
+            p_corrected=corrected,
+            only_setting=len(only_setting),
+            only_baseline=len(only_baseline),
+            score_kept=own / top if top else None,
+            gain_kept=gain_kept,
+        )
+
+
+def group(results: list[Cell | Missing]) -> list[Experiment]:
+    """Those in which nothing was attempted are left out."""
+    experiments: dict[tuple[str, str], Experiment] = {}
+    attempted = set()
+    for result in results:
+        setting, dataset, model = result.triple
+        experiment = experiments.setdefault((model, dataset), Experiment(model, dataset))
+        if isinstance(result, Cell):
+            experiment.cells[setting] = result
+        else:
+            experiment.missing[setting] = result
+        if isinstance(result, Cell) or result.status == "failed":
+            attempted.add((model, dataset))
+    return [experiment for key, experiment in experiments.items() if key in attempted]

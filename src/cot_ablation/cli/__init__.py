@@ -1,0 +1,1 @@
+"""The `cot-ablation` command."""

@@ -1,0 +1,1 @@
+"""Plain data, errors and file handling, which every other package shares."""

@@ -1,0 +1,123 @@
+"""What a run produces: scores and outcomes, without the text behind them."""
+
+import math
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+Outcome = Literal["answered", "no answer", "empty", "cut off", "refused"]
+Column: TypeAlias = "array[float]"
+"""A value for each sample, draw after draw. NaN where it does not apply to the item."""
+
+
+class Triple(NamedTuple):
+    setting: str
+    dataset: str
+    model: str
+
+    @property
+    def id(self) -> str:
+        return "-".join(self)
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """The parts that a task's metrics play."""
+
+    answer: str
+    intermediate: str
+    """The Inter. score that claims use."""
+    in_table: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Items:
+    """What the analyses need to know of the items. Every setting of a dataset has the same."""
+
+    ids: list[str]
+    depths: list[int]
+    """How many numbers the gold steps derive; zero without them."""
+
+
+@dataclass(frozen=True)
+class Provenance:
+    layout: str
+    parameters: dict[str, Any]
+    served: list[str]
+    source: str | None
+    has_finish_reasons: bool
+    transcripts: list[str]
+    """The prompt as sent, for each draw."""
+    prompts_hash: str
+    items_hash: str
+    recording_hash: str
+    tokens: tuple[int, int] | None
+    """Of the prompts and of the completions."""
+    cost: float | None
+
+
+@dataclass
+class Samples:
+    """An entry for each item, draw after draw."""
+
+    extracted: list[str | None] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+    digests: "array[int]" = field(default_factory=lambda: array("L"))
+    """Of each reply as it arrived."""
+    edited: set[int] = field(default_factory=set)
+    """The samples whose reply no longer matches its digest."""
+    miscalculated: set[int] = field(default_factory=set)
+    """The samples whose reply holds a false equation."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    triple: Triple
+    scoring: str
+    scoring_version: int
+    roles: Metrics
+    provenance: Provenance
+    items: Items
+    limit: int | None
+    """The `--cot-limit`, if it left items out."""
+    samples: Samples
+    scores: dict[str, Column]
+    style: dict[str, float]
+    """What the replies are like apart from their scores, as means."""
+    notes: tuple[str, ...] = ()
+    """What a reader should know about the prompt or the items."""
+
+    @property
+    def n(self) -> int:
+        return len(self.items.ids)
+
+    @property
+    def draws(self) -> int:
+        return len(self.samples.outcomes) // self.n
+
+    @cached_property
+    def metrics(self) -> dict[str, float]:
+        return {name: value for name, column in self.scores.items() if (value := mean(column)) is not None}
+
+
+@dataclass(frozen=True)
+class Missing:
+    triple: Triple
+    status: Literal["failed", "skipped", "not run"]
+    reason: str = ""
+
+
+class SampleText(NamedTuple):
+    """The text behind one sample. It is read from the cassette when it is needed, and not kept."""
+
+    question: str
+    answers: tuple[str, ...]
+    reply: str
+    thinking: str
+
+
+def mean(column: Iterable[float]) -> float | None:
+    values = [value for value in column if not math.isnan(value)]
+    return math.fsum(values) / len(values) if values else None

@@ -1,0 +1,52 @@
+"""Rendering the report's pages: from a study's own template where it has one, and else from the bundled one."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import jinja2
+
+from cot_ablation.ablation.settings import label
+from cot_ablation.analysis.experiment import Experiment
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.files import read_text
+from cot_ablation.core.paths import own_or_bundled, path_segment
+from cot_ablation.report import formats
+from cot_ablation.report.samples import SampleWriter
+from cot_ablation.report.tables import parameter_sets
+
+
+def page_path(experiment: Experiment, kind: str) -> str:
+    return f"pages/{path_segment(experiment.model)},{path_segment(experiment.dataset)}.{kind}.md"
+
+
+class Templates:
+    def __init__(self, root: Path, samples: SampleWriter) -> None:
+        self._root = root
+        self._environment = jinja2.Environment(
+            loader=jinja2.FunctionLoader(lambda name: read_text(self._path(name))),
+            finalize=formats.escape,  # Whatever a template prints is escaped, unless it is `Markdown`.
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._environment.filters |= {
+            "table": formats.markdown_table,
+            "fenced": formats.fenced,
+            "label": label,
+            "markdown": formats.Markdown,
+        }
+        self._environment.globals |= {
+            "link": lambda experiment, kind: formats.Markdown(quote(page_path(experiment, kind))),
+            "parameter_sets": parameter_sets,
+            "flipped_examples": samples.flipped_examples,
+        }
+
+    def _path(self, name: str) -> Path:
+        return own_or_bundled(self._root, f"reporting/templates/{name}")
+
+    def render(self, name: str, **values: object) -> str:
+        try:
+            return self._environment.get_template(name).render(values).strip() + "\n"
+        except jinja2.TemplateError as error:
+            line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
+            raise StudyError(f"{self._path(name)}{line}: {error}") from None

@@ -1,0 +1,1 @@
+"""Recording, replaying and pruning the triples of a study."""

@@ -1,0 +1,36 @@
+"""Finding the recorded replies that no triple asks for."""
+
+from collections.abc import Callable
+
+from cot_ablation.core.errors import StudyError
+from cot_ablation.models.cassette import CassetteFile
+from cot_ablation.running.freeze import check_not_orphaning
+from cot_ablation.running.locks import locked
+from cot_ablation.study.plan import Plan
+from cot_ablation.study.study import Study
+
+
+def prune(study: Study, *, delete: bool, say: Callable[[str], None]) -> int:
+    """Count them, and optionally drop them."""
+    owners = {study.cassette(triple): triple for triple in study.triples}
+    total = 0
+    for path in sorted((study.root / "cassettes").glob("[!.]*/*/*.json")):
+        with locked(study.root, [path], say):
+            try:
+                wanted = _wanted(study.plan(owners[path])) if path in owners else set()
+                cassette = CassetteFile(path)
+            except StudyError as error:
+                say(f"left alone: {path} ({error})")
+                continue
+            unused = cassette.interactions.keys() - wanted
+            if unused:
+                total += len(unused)
+                say(f"{path}: {len(unused)} of {len(cassette.interactions)} replies unused")
+            if unused and delete:
+                cassette.drop(unused)
+    return total
+
+
+def _wanted(plan: Plan) -> set[tuple[str, str]]:
+    check_not_orphaning(plan)
+    return {request.key for request in plan.requests()}

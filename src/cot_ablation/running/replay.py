@@ -1,0 +1,163 @@
+"""One triple's recording, replayed and scored. Nothing here opens a connection."""
+
+import math
+import sys
+from array import array
+from collections.abc import Iterator
+
+from cot_ablation.ablation.settings import STANDARD
+from cot_ablation.analysis.reply_style import calculation_style, prose_style
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.files import fingerprint
+from cot_ablation.core.problem import Problem
+from cot_ablation.core.results import Cell, Column, Outcome, Provenance, Samples, SampleText, mean
+from cot_ablation.models.cassette import CassetteFile, Interaction
+from cot_ablation.models.playback import Playback
+from cot_ablation.models.reply import CUT_OFF, REFUSED, Reply
+from cot_ablation.models.request import layout_of
+from cot_ablation.running.freeze import check_not_orphaning
+from cot_ablation.scoring.cleaning import split_thinking
+from cot_ablation.scoring.tasks import SCORING_VERSIONS
+from cot_ablation.study.plan import Plan
+
+
+def replay(plan: Plan, scoring: str | None = None) -> Cell:
+    """Raises `StudyError` unless every item has a reply."""
+    scoring = scoring or ("paper" if plan.model.release else "robust")
+    if scoring not in plan.task.scorers:
+        raise StudyError(f"`{scoring}` scoring does not cover the task of {plan.triple.dataset}")
+    tally = _Tally(plan, scoring)
+    with Playback(plan.cassette) as playback:
+        for problem, entry in _recorded(plan, playback):
+            tally.add(problem, entry)
+    return tally.cell(playback.source)
+
+
+def sample_texts(plan: Plan) -> Iterator[SampleText]:
+    with Playback(plan.cassette) as playback:
+        for problem, entry in _recorded(plan, playback):
+            visible, thinking = split_thinking(entry.reply.text)
+            yield SampleText(problem.question, problem.answers, visible, entry.reply.thinking or thinking)
+
+
+def _recorded(plan: Plan, playback: Playback) -> Iterator[tuple[Problem, Interaction]]:
+    for problem, request in plan.samples():
+        entry = playback.get(request)
+        if entry is None:
+            raise _miss(plan, problem)
+        yield problem, entry
+
+
+def _miss(plan: Plan, problem: Problem) -> StudyError:
+    check_not_orphaning(plan)
+    cassette = CassetteFile(plan.cassette)
+    missing = cassette.missing(plan.requests())
+    index = plan.items.problems.index(problem)
+    remedy = f'pytest evals --cot-record -k "[{plan.triple.id}]"'
+    if plan.model.release:
+        remedy = "cot-ablation fetch"
+    elif plan.limit:
+        remedy += f" --cot-limit {plan.limit}"
+    cause = cassette.explain_miss(missing[0]) if missing else "it was recorded during this run"
+    return StudyError(
+        f"{plan.cassette}: no reply to {len(missing)} of {len(plan.askers) * len(plan.items.problems)} requests.\n"
+        f"The first is item {index}, {problem.question[:100]!r}: {cause}.\n"
+        f"To record what is missing: {remedy}"
+    )
+
+
+class _Columns(dict[str, Column]):
+    def __init__(self, size: int) -> None:
+        self._blank = array("d", [math.nan]) * size
+
+    def __missing__(self, name: str) -> Column:
+        self[name] = self._blank[:]
+        return self[name]
+
+    def put(self, sample: int, values: dict[str, float]) -> None:
+        for name, value in values.items():
+            self[name][sample] = value
+
+
+class _Tally:
+    """Keeps the scores and outcomes of replies, and lets their text go."""
+
+    def __init__(self, plan: Plan, scoring: str) -> None:
+        self.plan, self.scoring = plan, scoring
+        self.scorer = plan.task.scorers[scoring]
+        self.style_of = calculation_style if plan.task.calculates else prose_style
+        size = len(plan.askers) * len(plan.items.problems)
+        self.samples, self.scores, self.styles = Samples(), _Columns(size), _Columns(size)
+        self.served: set[str | None] = set()
+        self.has_finish_reasons = False
+        self.tokens = {"prompt": 0, "completion": 0, "cached": 0}
+        # Two draws that came out the same share their requests, which were paid for once.
+        prefixes = [asker.prefix.id for asker in plan.askers]
+        self.paid_draws = {prefixes.index(prefix) for prefix in prefixes}
+
+    def add(self, problem: Problem, entry: Interaction) -> None:
+        reply, samples = entry.reply, self.samples
+        sample = len(samples.outcomes)
+        text, _ = split_thinking(reply.text)
+        score = self.scorer("" if reply.finish_reason == REFUSED else text, problem, reply.finish_reason == CUT_OFF)
+        style = self.style_of(text, problem)
+        self.scores.put(sample, score.metrics)
+        self.styles.put(sample, style)
+        samples.extracted.append(score.extracted and sys.intern(score.extracted))
+        samples.outcomes.append(_outcome(reply, text, score.extracted))
+        samples.digests.append(int(entry.digest, 16))
+        if reply.digest != entry.digest:
+            samples.edited.add(sample)
+        if style.get("true_equations") != style.get("equations"):
+            samples.miscalculated.add(sample)
+        self.served.add(reply.model)
+        self.has_finish_reasons |= bool(reply.finish_reason)
+        if reply.usage and sample // len(self.plan.items.problems) in self.paid_draws:
+            self.tokens["prompt"] += reply.usage.prompt
+            self.tokens["completion"] += reply.usage.completion
+            self.tokens["cached"] += reply.usage.cached
+
+    def cell(self, source: str | None) -> Cell:
+        plan = self.plan
+        scored = [plan.task.metrics.answer] if plan.triple.setting == STANDARD else sorted(self.scores)
+        return Cell(
+            triple=plan.triple,
+            scoring=self.scoring,
+            scoring_version=SCORING_VERSIONS[self.scoring],
+            roles=plan.task.metrics,
+            provenance=self._provenance(source),
+            items=plan.items.summary,
+            limit=plan.limit,
+            samples=self.samples,
+            scores={name: self.scores[name] for name in scored},
+            style={name: mean(self.styles[name]) or 0.0 for name in sorted(self.styles)},
+            notes=plan.notes,
+        )
+
+    def _provenance(self, source: str | None) -> Provenance:
+        plan, prices = self.plan, self.plan.model.prices
+        firsts = [asker.request(plan.items.problems[0].question) for asker in plan.askers]
+        has_usage = self.tokens["prompt"] > 0
+        return Provenance(
+            layout=layout_of(plan.model),
+            parameters=firsts[0].prefix.parameters,
+            served=sorted(filter(None, self.served)),
+            source=source,
+            has_finish_reasons=self.has_finish_reasons,
+            transcripts=[request.prefix.transcript(request.text) for request in firsts],
+            prompts_hash=fingerprint([request.prefix.id for request in firsts]),
+            items_hash=plan.items.fingerprint,
+            recording_hash=fingerprint([f"{digest:08x}" for digest in self.samples.digests]),
+            tokens=(self.tokens["prompt"], self.tokens["completion"]) if has_usage else None,
+            cost=prices.cost(**self.tokens) if prices and has_usage else None,
+        )
+
+
+def _outcome(reply: Reply, visible: str, extracted: str | None) -> Outcome:
+    if reply.finish_reason == REFUSED:
+        return "refused"
+    if reply.finish_reason == CUT_OFF:
+        return "cut off"
+    if extracted is None:
+        return "no answer" if visible.strip() else "empty"
+    return "answered"

@@ -1,0 +1,50 @@
+"""The kinds of answer, which a dataset's `task` chooses between."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from cot_ablation.core.problem import Problem
+from cot_ablation.core.results import Metrics
+from cot_ablation.datasets import rows
+from cot_ablation.datasets.config import Dataset
+from cot_ablation.datasets.tables import Row
+from cot_ablation.scoring import paper, robust_arithmetic, robust_qa
+from cot_ablation.scoring.score import Score
+
+Scorer = Callable[[str, Problem, bool], Score]
+"""From the visible reply, its problem, and whether the token cap cut it off."""
+
+SCORING_VERSIONS = {"paper": 1, "robust": 1}
+"""Raise one whenever a release may score a recorded reply differently, so that pins do not blame the model."""
+_RIGHT_OR_WRONG = Metrics("answer_accuracy", "inter_recall", in_table=("inter_recall", "answer_accuracy"))
+
+
+@dataclass(frozen=True)
+class Task:
+    from_row: Callable[[Row, Dataset], Problem]
+    scorers: Mapping[str, Scorer]
+    bundled_exemplars: str
+    """The file in the bundled study's `prompts/` that serves a dataset which names none."""
+    metrics: Metrics = _RIGHT_OR_WRONG
+    labels: tuple[str, str] = ("Q:", "A:")
+    """For exemplars that are stored without any."""
+    calculates: bool = False
+    """Whether the equations in its replies are analysed."""
+
+
+TASKS = {
+    "arithmetic": Task(
+        from_row=rows.arithmetic_problem,
+        scorers={"paper": paper.score_arithmetic, "robust": robust_arithmetic.score_arithmetic},
+        bundled_exemplars="arithmetic.txt",
+        metrics=Metrics("answer_accuracy", "inter_f1", in_table=("inter_recall", "inter_f1", "answer_accuracy")),
+        calculates=True,
+    ),
+    "qa": Task(
+        from_row=rows.qa_problem,
+        scorers={"paper": paper.score_qa, "robust": robust_qa.score_qa},
+        bundled_exemplars="qa.toml",
+        metrics=Metrics("answer_f1", "inter_recall", in_table=("inter_recall", "answer_f1")),
+        labels=("Question:", "Answer:"),
+    ),
+}

@@ -1,0 +1,124 @@
+"""Loading `models.toml` and `datasets.toml`, and refusing whatever is wrong before anything runs."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+
+from cot_ablation.ablation.exemplar import FALLACIES
+from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.core.errors import NotFetchedError, StudyError
+from cot_ablation.core.files import check_choices, check_version, convert, parse_toml, read_text
+from cot_ablation.datasets.config import Dataset
+from cot_ablation.datasets.load import GENERATOR_TASKS
+from cot_ablation.models.config import Model
+from cot_ablation.scoring.tasks import TASKS
+from cot_ablation.study import release
+from cot_ablation.study.layout import DATASETS, MODELS
+
+T = TypeVar("T")
+
+VERSION = 1
+_NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.:/+-]{0,98}[A-Za-z0-9_+])?")
+_RESERVED_ON_WINDOWS = re.compile(r"(?i)(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?")
+# Narrower than a shell allows, so that a pasted key is not taken for a name and printed.
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9]{0,15}(?:_[A-Za-z0-9]{0,15})*")
+_HEADER = re.compile(r"[\w-]+: [ -~]*", re.ASCII)
+
+
+def load_datasets(root: Path) -> dict[str, Dataset]:
+    datasets = _tables(root / DATASETS, Dataset)
+    for name, dataset in datasets.items():
+        _check_dataset(dataset, root, f"{root / DATASETS}, [{name}]")
+    return datasets
+
+
+def load_models(root: Path, datasets: Iterable[str]) -> dict[str, Model]:
+    models = _tables(root / MODELS, Model)
+    for name, model in models.items():
+        where = f"{root / MODELS}, [{name}]"
+        check_choices("dataset", model.datasets or (), release.DATASETS if model.release else datasets, where)
+        if model.release:
+            check_choices("model of the release", [name], release.SETTINGS, where)
+        else:
+            _check_server(model, where)
+    return {name: msgspec.structs.replace(model, model=model.model or name) for name, model in models.items()}
+
+
+def _awaits_fetch(root: Path, relative: str) -> bool:
+    """Whether a configured path points into the release, and that has yet to be fetched."""
+    return Path(relative).parts[:1] == (release.FOLDER,) and not release.is_fetched(root)
+
+
+def require_fetched(root: Path, relative: str | None) -> None:
+    if relative and _awaits_fetch(root, relative):
+        raise NotFetchedError
+
+
+def _tables(path: Path, kind: type[T]) -> dict[str, T]:
+    document = parse_toml(read_text(path), path)
+    check_version(document.pop("version", VERSION), VERSION, path)
+    for name, table in document.items():
+        if not isinstance(table, dict):
+            raise StudyError(f"{path}: `{name}` must be inside a table, which starts with a line such as [my-name]")
+        for key in table.keys() - set(getattr(kind, "__struct_fields__", ())):
+            if isinstance(table[key], dict) and len(table) == 1:
+                raise StudyError(f'{path}: a name with a full stop needs quotes, as in ["{name}.{key}"]')
+    _check_names(document, str(path))
+    return {name: convert(table, kind, f"{path}, [{name}]") for name, table in document.items()}
+
+
+def _check_names(names: Iterable[str], where: str) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if not _NAME.fullmatch(name) or ".." in name or _RESERVED_ON_WINDOWS.fullmatch(name):
+            raise StudyError(
+                f"{where}: the name {name!r} is not safe as a path; use at most 100 letters, digits "
+                "and _ . : / + -, with a letter or digit at each end"
+            )
+        if (twin := seen.setdefault(name.lower(), name)) != name:
+            raise StudyError(f"{where}: `{twin}` and `{name}` would share a folder on Windows and macOS")
+
+
+def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
+    check_choices("task", [dataset.task], TASKS, where)
+    if (dataset.path is None) == (dataset.generator is None):
+        raise StudyError(f"{where}: give either `path` or `generator`")
+    if dataset.generator and GENERATOR_TASKS[dataset.generator] != dataset.task:
+        raise StudyError(f'{where}: {dataset.generator} needs task = "{GENERATOR_TASKS[dataset.generator]}"')
+    if dataset.depth[0] > dataset.depth[1]:
+        raise StudyError(f"{where}: `depth` is [least, most]")
+    _check_names([*SETTINGS, *dataset.written_prompts], where)
+    check_choices("setting", dataset.settings or (), [*SETTINGS, *dataset.written_prompts], where)
+    check_choices("fallacy", dataset.fallacies or (), FALLACIES, where)
+    files = [("fixtures", dataset.path), ("fixtures", dataset.donors), ("prompts", dataset.prompts)]
+    for folder, relative in (*files, *(("prompts", file) for file in dataset.written_prompts.values())):
+        if relative is not None and not (root / folder / relative).exists() and not _awaits_fetch(root, relative):
+            raise StudyError(f"{where}: no such file: {root / folder / relative}")
+
+
+def _check_server(model: Model, where: str) -> None:
+    """These messages quote no value, because a value may be a secret."""
+    try:
+        url = urlsplit(model.base_url)
+        is_url = url.scheme in ("http", "https") and url.hostname and url.port != 0 and " " not in model.base_url
+    except ValueError:
+        is_url = False
+    if not is_url:
+        raise StudyError(f'{where}: needs a `base_url` such as "http://127.0.0.1:8080/v1"')
+    if not all(map(_VARIABLE.fullmatch, filter(None, [model.api_key_env, *model.header_env.values()]))):
+        raise StudyError(f"{where}: `api_key_env` and `header_env` take the name of a variable, not the key itself")
+    if not all(_HEADER.fullmatch(f"{name}: {value}") for name, value in model.extra_headers.items()):
+        raise StudyError(f"{where}: `extra_headers` may hold only printable ASCII")
+    for name in sorted(model.extra_body.keys() & {"messages", "prompt", "stream"}):
+        raise StudyError(f"{where}: `extra_body` cannot set `{name}`")
+    try:
+        json.dumps(model.extra_body, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise StudyError(f"{where}: `extra_body` must be plain JSON ({error})") from None
+    parameters = ["model", "temperature", "stop", model.token_cap, *model.extra_body]
+    check_choices("parameter in `omit`", model.omit, parameters, where)

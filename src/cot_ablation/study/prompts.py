@@ -1,0 +1,167 @@
+"""The prompts of one dataset: written by the user, frozen by a recording, or yet to be generated."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from cot_ablation.ablation.exemplar import FALLACIES, Exemplar
+from cot_ablation.ablation.files import ExemplarSet, read_exemplars, read_written_prompt
+from cot_ablation.ablation.generate import build_prompt, check_written
+from cot_ablation.ablation.settings import SETTINGS, STANDARD, ZERO_SHOT
+from cot_ablation.core.errors import StudyError
+from cot_ablation.core.files import fingerprint, read_text
+from cot_ablation.core.paths import starter_study
+from cot_ablation.core.problem import Problem
+from cot_ablation.core.prompt import Prompt
+from cot_ablation.datasets.config import Dataset
+from cot_ablation.datasets.load import read_problems
+from cot_ablation.scoring.tasks import TASKS
+from cot_ablation.study.configuration import require_fetched
+from cot_ablation.study.frozen_prompt import FrozenPrompt, Source, read_frozen_prompt
+from cot_ablation.study.layout import frozen_prompts_folder
+
+
+@dataclass(frozen=True)
+class Draw:
+    prompt: Prompt
+    notes: tuple[str, ...] = ()
+    to_freeze: FrozenPrompt | None = None
+    """What the frozen file must hold, if there is none yet."""
+
+
+class DatasetPrompts:
+    def __init__(self, root: Path, name: str, config: Dataset) -> None:
+        self.root, self.name, self.config = root, name, config
+        self.unfrozen: set[str] = set()
+        """The settings whose frozen prompts are ignored."""
+        self._draws: dict[tuple[str, int], Draw] = {}
+
+    def written(self, setting: str) -> Path | None:
+        """The file that holds this setting's whole prompt, unless it is made from exemplars."""
+        relative = self.config.written_prompts.get(setting, self.config.prompts)
+        require_fetched(self.root, relative)
+        path = self.root / "prompts" / (relative or "")
+        if setting in self.config.written_prompts:
+            return path
+        if relative and path.is_dir():
+            return path / f"{STANDARD if setting == ZERO_SHOT else setting}.txt"
+        return None
+
+    def is_ablation(self, setting: str) -> bool:
+        """Whether operators make this setting's prompt, so that each draw is another."""
+        return self.written(setting) is None and bool(SETTINGS[setting].operators)
+
+    def draws(self, setting: str) -> list[Draw]:
+        count = self.config.draws if self.is_ablation(setting) else 1
+        return [self.draw(setting, number) for number in range(count)]
+
+    def draw(self, setting: str, number: int) -> Draw:
+        if (setting, number) not in self._draws:
+            self._draws[setting, number] = self._find(setting, number)
+        return self._draws[setting, number]
+
+    def frozen_path(self, setting: str, number: int) -> Path:
+        return frozen_prompts_folder(self.root, self.name) / f"{setting}.{number}.toml"
+
+    def _find(self, setting: str, number: int) -> Draw:
+        if written := self.written(setting):
+            prompt = read_written_prompt(written)
+            return Draw(replace(prompt, demonstrations=(), verbatim=None) if setting == ZERO_SHOT else prompt)
+        path = self.frozen_path(setting, number)
+        if setting in self.unfrozen or not path.exists():
+            return self.generate(setting, number)
+        frozen = read_frozen_prompt(path)
+        self._check_source(frozen.source, setting)
+        return Draw(frozen.prompt, (*frozen.notes, *self._edits(frozen, setting, path)))
+
+    def generate(self, setting: str, seed: int) -> Draw:
+        prompt, notes = build_prompt(self.exemplars, SETTINGS[setting], seed)
+        return Draw(prompt, notes, FrozenPrompt.of(prompt, self.source(setting), notes))
+
+    @property
+    def file(self) -> Path:
+        if self.config.prompts:
+            return self.root / "prompts" / self.config.prompts
+        return starter_study() / "prompts" / TASKS[self.config.task].bundled_exemplars
+
+    @cached_property
+    def exemplars(self) -> ExemplarSet:
+        task = TASKS[self.config.task]
+        found = read_exemplars(self.file, task.labels)
+        donors: tuple[Problem, ...] = ()
+        if self.config.donors:
+            require_fetched(self.root, self.config.donors)
+            lender = Dataset(self.config.task, path=self.config.donors)
+            donors = tuple(read_problems(lender, self.root / "fixtures", task.from_row))
+        fallacies = self.config.fallacies or FALLACIES
+        configured = (replace(exemplar, donors=donors, fallacies=fallacies) for exemplar in found.exemplars)
+        return replace(found, exemplars=tuple(configured))
+
+    @cached_property
+    def _file_digest(self) -> str | None:
+        return fingerprint(read_text(self.file)) if self.config.prompts else None
+
+    def _options_digest(self, setting: str) -> str:
+        chosen = {key: getattr(self.config, key) for key in SETTINGS[setting].options if getattr(self.config, key)}
+        return fingerprint(chosen) if chosen else ""
+
+    def source(self, setting: str) -> Source:
+        frame = self.exemplars.frame
+        return Source(
+            file=self._file_digest,
+            frame=fingerprint([frame.instruction, frame.ask("")]),
+            exemplars=tuple(_digest(exemplar, setting) for exemplar in self.exemplars.exemplars),
+            options=self._options_digest(setting),
+        )
+
+    def _check_source(self, frozen: Source, setting: str) -> None:
+        """Scores of a prompt that is no longer the user's must not pass for theirs."""
+        change: str | None = None
+        if frozen.options != self._options_digest(setting):
+            change = f"`{'` or `'.join(SETTINGS[setting].options)}` of [{self.name}] in datasets.toml has changed"
+        elif frozen.file != self._file_digest:
+            change = self._change_since(frozen, self.source(setting))
+        if change:
+            raise StudyError(
+                f"{change} since the prompts of `{self.name}` were frozen. Undo that to replay what was recorded, or "
+                f"run `cot-ablation regenerate {self.name}` to see what new prompts would cost to record."
+            )
+
+    def _change_since(self, then: Source, now: Source) -> str | None:
+        for number, digest in enumerate(now.exemplars):
+            if then.exemplars[number : number + 1] != (digest,):
+                if digest in then.exemplars and len(now.exemplars) < len(then.exemplars):
+                    return f"{self.file}: exemplar {number + 1} was removed"
+                return f"{self.exemplars.exemplars[number].place}: exemplar {number + 1} has changed"
+        if len(now.exemplars) < len(then.exemplars):
+            return f"{self.file}: exemplar {len(now.exemplars) + 1} was removed"
+        return f"{self.file}: the instruction or a label has changed" if now.frame != then.frame else None
+
+    def _edits(self, frozen: FrozenPrompt, setting: str, path: Path) -> list[str]:
+        """An edited rationale is checked like a written one."""
+        if not frozen.is_edited:
+            return []
+        originals = self.exemplars.exemplars
+        edited = [number for number, entry in enumerate(frozen.exemplar, 1) if entry.is_edited]
+        for number in edited if SETTINGS[setting].operators else ():
+            entry, place = frozen.exemplar[number - 1], f"{path}, exemplar {number}"
+            original = next((exemplar for exemplar in originals if exemplar.question == entry.question), None)
+            if original is None:
+                raise StudyError(f"{place}: an ablation keeps its exemplar's question, and {self.file} has no such one")
+            check_written(entry.answer, original, self.exemplars, SETTINGS[setting], place)
+        where = f", in exemplar {', '.join(map(str, edited))}" if edited else ""
+        return [f"{path.relative_to(self.root).as_posix()} was edited after it was generated{where}."]
+
+
+def _digest(exemplar: Exemplar, setting: str) -> str:
+    """Over named fields, so that a new field of `Exemplar` changes no digest."""
+    fields = {
+        "question": exemplar.question,
+        "rationale": exemplar.rationale,
+        "written": exemplar.written.get(setting),
+        "constants": exemplar.constants,
+        "question_uses": sorted(exemplar.question_uses.items()),
+        "entities": exemplar.entity_types,
+        "distractors": exemplar.distractors,
+    }
+    return fingerprint({name: value for name, value in fields.items() if value})

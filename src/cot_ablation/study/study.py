@@ -1,0 +1,125 @@
+"""A study's folders as triples, each with its plan."""
+
+from collections import Counter
+from pathlib import Path
+
+from cot_ablation.ablation.files import read_written_prompt
+from cot_ablation.ablation.settings import TABLE_2
+from cot_ablation.core.errors import NotFetchedError, StudyError
+from cot_ablation.core.results import Triple
+from cot_ablation.datasets.config import Dataset
+from cot_ablation.datasets.load import read_problems, without_repeats
+from cot_ablation.models.request import Asker
+from cot_ablation.scoring.tasks import TASKS
+from cot_ablation.study import release
+from cot_ablation.study.configuration import load_datasets, load_models, require_fetched
+from cot_ablation.study.items import ItemList, frozen_items_path, generated_items, read_frozen_items, sampled_items
+from cot_ablation.study.layout import MODELS, cassette_path
+from cot_ablation.study.plan import Plan
+from cot_ablation.study.prompts import DatasetPrompts, Draw
+
+
+class Study:
+    def __init__(self, root: Path, *, recording: bool = False) -> None:
+        """Only when `recording` is a sample refilled, so that deleting a row never breaks a replay."""
+        self.root, self.recording = root, recording
+        self.datasets = load_datasets(root)
+        self.models = load_models(root, self.datasets)
+        self.prompts = {name: DatasetPrompts(root, name, config) for name, config in self.datasets.items()}
+        self.triples = [triple for name in self.models for triple in self._triples_of(name)]
+        for name, count in Counter(triple.id for triple in self.triples).items():
+            if count > 1:
+                raise StudyError(f"{root / MODELS}: two triples would have the id `{name}`; rename a table")
+        self.unfrozen_items: set[str] = set()
+        """The datasets whose frozen items are ignored."""
+        self._items: dict[tuple[str, str], ItemList] = {}
+
+    def __repr__(self) -> str:
+        return f"Study({self.root.name!r})"
+
+    def _triples_of(self, name: str) -> list[Triple]:
+        model = self.models[name]
+        every = release.DATASETS if model.release else self.datasets
+        triples = []
+        for dataset in dict.fromkeys(every if model.datasets is None else model.datasets):
+            settings = release.SETTINGS[name] if model.release else self.settings(dataset)
+            triples += [Triple(setting, dataset, name) for setting in settings]
+        return triples
+
+    def settings(self, dataset: str) -> list[str]:
+        config = self.datasets[dataset]
+        listed = TABLE_2 if config.settings is None else config.settings
+        return list(dict.fromkeys([*listed, *config.written_prompts]))
+
+    def cassette(self, triple: Triple) -> Path:
+        return cassette_path(self.root / "cassettes", triple)
+
+    def plan(self, triple: Triple, limit: int | None = None) -> Plan:
+        items = self.items_of(triple)
+        if limit is not None and limit < len(items.problems):
+            items = ItemList(items.problems[:limit], items.notes)
+        else:
+            limit = None
+        model, draws = self.models[triple.model], self._draws_of(triple)
+        if model.release:
+            model = release.model_as_run(triple)
+        return Plan(
+            triple=triple,
+            task=TASKS[self.config_of(triple).task],
+            model=model,
+            items=items,
+            askers=[Asker(model, draw.prompt) for draw in draws],
+            cassette=self.cassette(triple),
+            limit=limit,
+            notes=(*items.notes, *dict.fromkeys(note for draw in draws for note in draw.notes)),
+            has_frozen_prompt=draws[0].to_freeze is None,
+        )
+
+    def _draws_of(self, triple: Triple) -> list[Draw]:
+        if not self.models[triple.model].release:
+            return self.prompts[triple.dataset].draws(triple.setting)
+        if not self.cassette(triple).exists():
+            raise NotFetchedError
+        return [Draw(read_written_prompt(release.prompt_as_sent(self.root, triple)))]
+
+    def config_of(self, triple: Triple) -> Dataset:
+        """The paper's models stay on the paper's items, whatever `datasets.toml` says."""
+        datasets = release.DATASETS if self.models[triple.model].release else self.datasets
+        return datasets[triple.dataset]
+
+    def items_of(self, triple: Triple) -> ItemList:
+        return self._cached_items(triple.dataset, self.config_of(triple))
+
+    def items(self, dataset: str) -> ItemList:
+        return self._cached_items(dataset, self.datasets[dataset])
+
+    def frozen_items_path(self, dataset: str) -> Path:
+        return frozen_items_path(self.root, dataset, self.datasets[dataset])
+
+    def _cached_items(self, name: str, config: Dataset) -> ItemList:
+        key = (name, repr(config))
+        if key not in self._items:
+            self._items[key] = self._load_items(name, config)
+        return self._items[key]
+
+    def _load_items(self, name: str, config: Dataset) -> ItemList:
+        is_drawn = config.generator is not None or config.sample is not None
+        uses_frozen = is_drawn and name not in self.unfrozen_items
+        frozen = read_frozen_items(self.frozen_items_path(name)) if uses_frozen else []
+        if config.generator:
+            return generated_items(config, frozen)
+        require_fetched(self.root, config.path)
+        rows = without_repeats(read_problems(config, self.root / "fixtures", TASKS[config.task].from_row))
+        if config.sample:
+            return sampled_items(config, rows, frozen, refill=self.recording)
+        return ItemList(rows.problems, rows.notes)
+
+    def check_files(self, triple: Triple) -> None:
+        """Read the files behind a triple, to find faults that every one of its settings would meet."""
+        self.items_of(triple)
+        if not self.models[triple.model].release:
+            prompts = self.prompts[triple.dataset]
+            if written := prompts.written(triple.setting):
+                read_written_prompt(written)
+            else:
+                prompts.source(triple.setting)

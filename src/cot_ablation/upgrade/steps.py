@@ -1,0 +1,39 @@
+"""Telling whether a study needs upgrading, and the order of the steps."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from cot_ablation.core.errors import NotFetchedError, OutdatedStudyError
+from cot_ablation.study.study import Study
+from cot_ablation.upgrade.items import freeze_released_items, unfrozen_datasets, was_drawn_by_release
+from cot_ablation.upgrade.pins import has_old_pins, upgrade_pins
+from cot_ablation.upgrade.prompts import Recovery, noted_hashes
+from cot_ablation.upgrade.study_files import outdated_files, upgrade_files
+
+
+def check_up_to_date(study: Study) -> None:
+    for path in _old_files(study.root):
+        raise OutdatedStudyError(path)
+    for name in unfrozen_datasets(study):
+        with suppress(NotFetchedError):
+            if was_drawn_by_release(study, name):
+                raise OutdatedStudyError(f"the recording of `{name}`")
+
+
+def upgrade(root: Path) -> Iterator[str]:
+    """Yields a line for each change. The files that mark a study as old go last, so that an interruption shows."""
+    study, is_old = Study(root), bool(_old_files(root))
+    for name in unfrozen_datasets(study):
+        if is_old or was_drawn_by_release(study, name):
+            yield f"froze the items of {name} in {freeze_released_items(study, name).relative_to(root).as_posix()}"
+    noted = noted_hashes(study)
+    for name in study.datasets:
+        yield from Recovery(study, name, noted).run()
+    yield from upgrade_pins(Study(root))
+    yield from upgrade_files(root)
+
+
+def _old_files(root: Path) -> list[Path]:
+    pins = root / "reporting/pins.json"
+    return outdated_files(root) + ([pins] if has_old_pins(pins) else [])

@@ -1,0 +1,187 @@
+"""A study that the first release wrote, recorded and pinned, under this one."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+import tarfile
+import zlib
+from pathlib import Path
+
+import pytest
+
+from scripted_server import ScriptedServer, right_reply
+from studies import CHECKOUT, TRIPLES, Engine, Output, command, crates, engine_copy, files_under, finished, toml
+
+FIRST_RELEASE = "7d17dca"
+OWN_TEST = '\n\ndef test_mine():\n    assert repr(st.booleans()) == "booleans()"\n'
+
+
+def uneven(call):
+    """Right or wrong by the whole prompt, so that a prompt or an item out of place changes the scores."""
+    numbers = re.findall(r"\d+", call.prompt[-150:]) or [0]
+    return right_reply(call.item) if zlib.crc32(call.prompt.encode()) % 4 else f"The answer is {numbers[-1]}."
+
+
+@pytest.fixture(scope="module")
+def own_server():
+    server = ScriptedServer()
+    server.script = uneven
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="module")
+def first_release(tmp_path_factory):
+    archive = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=CHECKOUT, capture_output=True)
+    if archive.returncode:
+        pytest.skip("needs the git history, which holds the first release")
+    folder = tmp_path_factory.mktemp("first_release")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extraction_filter = getattr(tarfile, "data_filter", None)
+        files.extractall(folder)
+    return Engine(folder)
+
+
+@pytest.fixture(scope="module")
+def original(first_release, own_server, tmp_path_factory):
+    """The bundled study, and beside it samples, draws, every layout, stale replies and edited files."""
+    root = tmp_path_factory.mktemp("original")
+    assert first_release.command(root, "init", ".")[0] == 0
+    exemplars = "Be exact.\n\nAlways.\n\n" + (root / "prompts/arithmetic.txt").read_text()
+    (root / "fixtures/sums.csv").write_text(crates(90))
+    three = ["standard", "chain_of_thought", "invalid_reasoning"]
+    datasets = {
+        "sums": {"path": "sums.csv", "sample": 30, "seed": 4, "prompts": "own.txt", "draws": 3},
+        "fresh": {"generator": "word_problems", "sample": 12, "seed": 9, "largest": 80, "settings": three},
+        "hops": {"task": "qa", "generator": "two_hop", "sample": 5, "seed": 3, "settings": three},
+    }
+    datasets["sums"]["settings"] = [*three, "no_relevance_both", "zero_shot"]
+    model = {"base_url": own_server.url, "datasets": list(datasets), "concurrency": 16}
+    models = {"mine_turns": model, "mine_text": model | {"api": "completions", "system_prompt": "Hello."}}
+    with (root / "fixtures/datasets.toml").open("a") as file:
+        file.write(toml({name: {"task": "arithmetic"} | table for name, table in datasets.items()}))
+    with (root / "fixtures/models.toml").open("a") as file:
+        file.write(toml(models))
+    for text in (exemplars.replace("Noor starts with 40 dollars.", "Noor owns 40 dollars."), exemplars):
+        (root / "prompts/own.txt").write_text(text)
+        code, output = first_release.pytest(root, TRIPLES, "--cot-record", "--cot-pin", "--cot-report", "before")
+        assert code == 0, output
+    template = root / "reporting/templates/report.md.j2"
+    template.write_text("Our banner\n" + template.read_text())
+    with (root / "evals/test_operators.py").open("a") as file:
+        file.write(OWN_TEST)
+    return root
+
+
+@pytest.fixture
+def released(original, own_server, tmp_path):
+    own_server.script = uneven
+    own_server.calls.clear()
+    return Path(shutil.copytree(original, tmp_path / "study"))
+
+
+def replies_and_scores(folder):
+    fields = ("model", "dataset", "setting", "draw", "index", "question", "reply")
+    return {tuple(sample[name] for name in fields): sample["scores"] for sample in Output(folder).samples}
+
+
+def test_every_way_in_names_the_upgrade_and_makes_no_request(released, own_server):
+    before = files_under(released / "cassettes")
+    outputs = [finished(released, "evals", *options) for options in ([], ["--cot-record"], ["-n", "2"])]
+    outputs += [command(released, *line) for line in (["prune", "--delete"], ["regenerate", "sums", "--yes"])]
+    assert [(code != 0, "cot-ablation upgrade" in text, "Traceback" in text) for code, text in outputs] == [
+        (True, True, False)
+    ] * 5
+    assert (own_server.calls, files_under(released / "cassettes")) == ([], before)
+
+
+def test_it_replays_the_same_even_once_operators_and_generators_have_changed(released, own_server, tmp_path):
+    engine = engine_copy(tmp_path / "engine")
+    engine.edit("ablation/generate.py", "Chance(seed,", 'Chance("another", seed,')
+    engine.edit("datasets/word_problems.py", 'Chance("word_problems",', 'Chance("another",')
+    engine.edit("datasets/scenarios.toml", "How many", "Just how many")
+    engine.edit("datasets/two_hop.py", 'Chance("two_hop",', 'Chance("another",')
+    cassettes = files_under(released / "cassettes")
+
+    code, output = engine.command(released, "upgrade")
+    assert (code, "keyed 58 pins" in output) == (0, True), output
+    code, output = engine.pytest(released, "evals", "--cot-record")
+
+    assert (code, own_server.calls) == (0, []), output
+    assert replies_and_scores(released / "reporting/out") == replies_and_scores(released / "before")
+    assert files_under(released / "cassettes") == cassettes
+    assert Output(released / "reporting/out").markdown.startswith("Our banner\n")
+    assert "test_operators_own.py ." in output
+    assert [path.name for path in (released / "reporting/templates").glob("*.j2")] == ["report.md.j2"]
+
+    engine.command(tmp_path, "init", "bundled")
+    code, output = engine.pytest(tmp_path / "bundled", TRIPLES)
+    assert (code, "36 passed" in output) == (0, True), output
+    assert (
+        replies_and_scores(tmp_path / "bundled/reporting/out").items() < replies_and_scores(released / "before").items()
+    )
+
+
+def test_its_gate_still_bites(released, own_server):
+    command(released, "upgrade")
+    cassette = released / "cassettes/mine_turns/sums/invalid_reasoning.json"
+    cassette.write_text(cassette.read_text().replace("pears. The answer is ", "pears. The answer is 9"))
+    code, output = finished(released, TRIPLES, "-k", "mine_turns")
+    assert (code, "1 failed" in output, "differs from its pin" in output) == (1, True, True), output
+
+    own_server.script = lambda call: "The answer is 0."
+    code, output = finished(released, TRIPLES, "-k", "chain_of_thought-sums-mine_text", "--cot-record", "--cot-afresh")
+    assert (code, "REGRESSION chain_of_thought-sums-mine_text" in output) == (1, True), output
+
+
+def test_a_worse_recording_from_before_the_upgrade_is_still_a_regression(released, first_release, own_server):
+    own_server.script = lambda call: "The answer is 0."
+    selection = [TRIPLES, "-k", "chain_of_thought-sums-mine_text"]
+    first_release.pytest(released, *selection, "--cot-record", "--cot-afresh")
+    command(released, "upgrade")
+    assert "REGRESSION" in finished(released, *selection)[1]
+
+
+def test_exemplars_that_were_changed_and_not_recorded_still_count_as_changed(released):
+    own = released / "prompts/own.txt"
+    own.write_text(own.read_text().replace("The wall has", "This wall has"))
+    command(released, "upgrade")
+    code, output = finished(released, TRIPLES, "-k", "invalid_reasoning-sums")
+    assert (code, "exemplar 3 has changed" in output) == (1, True), output
+
+
+def test_a_sample_is_recovered_even_without_pins_or_copied_files(released, own_server):
+    shutil.rmtree(released / "reporting")
+    (released / "evals/test_operators.py").unlink()
+    assert "cot-ablation upgrade" in finished(released, TRIPLES, "--cot-record", "-k", "standard-sums")[1]
+    command(released, "upgrade")
+    assert (finished(released, TRIPLES, "--cot-record", "-k", "mine")[0], own_server.calls) == (0, [])
+
+
+def test_interrupted_after_any_write_or_run_twice_it_ends_the_same(released, tmp_path, monkeypatch):
+    def contents(root):
+        return {name: data for name, data in files_under(root).items() if not name.endswith(".bak")}
+
+    whole = Path(shutil.copytree(released, tmp_path / "whole"))
+    command(whole, "upgrade")
+    once = files_under(whole)
+    assert (command(whole, "upgrade")[1].count("\n"), files_under(whole)) == (1, once)
+
+    replace, written = Path.replace, set()
+
+    def interrupted(path, target):
+        replace(path, target)
+        name = re.sub(r"\.\d+\.bak", "", str(target))
+        # Each kind of step is interrupted, and so is each draw of one setting.
+        if name not in written and ("prompts/frozen" not in name or "sums/invalid" in name):
+            written.add(name)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    while command(released, "upgrade")[0] == 130:
+        pass
+    assert len(written) > 10
+    assert contents(released) == contents(whole)
+    assert json.loads((released / "reporting/pins.json").read_bytes())["version"] == 2
