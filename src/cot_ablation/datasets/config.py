@@ -21,6 +21,8 @@ class Dataset(msgspec.Struct, frozen=True):
     path: str | None = None
     columns: Columns = Columns()
     decimal: Literal[".", ","] | None = None
+    answer_pattern: str | None = None
+    """A regular expression that finds the answer in a reply."""
     generator: Literal["word_problems", "two_hop"] | None = None
     depth: tuple[Depth, Depth] = (1, 5)
     largest: Annotated[int, Meta(ge=10, le=10**9)] = 30

@@ -38,6 +38,29 @@ def qa_problem(row: Row, dataset: Dataset) -> Problem:
     return Problem(_question(row), _answers(row), entities=entities if is_known else None)
 
 
+def choice_problem(row: Row, dataset: Dataset) -> Problem:
+    question = _question(row)
+    choices = tuple(text.strip() for text in re.split(r"(?:^|\s)\([A-Z]\)", question)[1:])
+    letters = tuple(answer.strip("()").upper() for answer in _answers(row))
+    return Problem(question, letters, choices=choices)
+
+
+def yes_no_problem(row: Row, dataset: Dataset) -> Problem:
+    words = {"yes": "yes", "true": "yes", "no": "no", "false": "no"}
+    stated = _answers(row)[0]
+    if stated.lower() not in words:
+        raise StudyError(f"{row.place}: the answer `{stated[:60]}` is neither yes nor no")
+    return Problem(_question(row), (words[stated.lower()],))
+
+
+def math_problem(row: Row, dataset: Dataset) -> Problem:
+    return Problem(_question(row), tuple(_texts(row, "answer")))
+
+
+def exact_problem(row: Row, dataset: Dataset) -> Problem:
+    return Problem(_question(row), (str(row.fields["answer"]).strip(),))
+
+
 def _texts(row: Row, field: str) -> list[str]:
     cell = row.fields.get(field)
     cell = cell.get("text", cell) if isinstance(cell, dict) else cell  # SQuAD's layout for answers
@@ -48,7 +71,9 @@ def _texts(row: Row, field: str) -> list[str]:
     for item in cell if isinstance(cell, list) else [cell]:
         if not isinstance(item, str | int | float | Decimal | None):
             raise StudyError(f"{row.place}: the {field} is a {type(item).__name__} ({item}); store it as text")
-        text = as_decimal(item) if isinstance(item, float) else "" if item is None else str(item)
+        if isinstance(item, bool):
+            item = "yes" if item else "no"
+        text = f"{Decimal(repr(item)).normalize():f}" if isinstance(item, float) else "" if item is None else str(item)
         texts.append(text.replace("\r\n", "\n").strip().encode(errors="replace").decode())
     return list(filter(None, texts))
 

@@ -92,6 +92,10 @@ def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
         raise StudyError(f'{where}: {dataset.generator} needs task = "{GENERATOR_TASKS[dataset.generator]}"')
     if dataset.depth[0] > dataset.depth[1]:
         raise StudyError(f"{where}: `depth` is [least, most]")
+    try:
+        re.compile(dataset.answer_pattern or "")
+    except re.error as error:
+        raise StudyError(f"{where}: `answer_pattern` is not a regular expression: {error}") from None
     _check_names([*SETTINGS, *dataset.written_prompts], where)
     check_choices("setting", dataset.settings or (), [*SETTINGS, *dataset.written_prompts], where)
     check_choices("fallacy", dataset.fallacies or (), FALLACIES, where)
