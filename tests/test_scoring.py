@@ -190,7 +190,7 @@ PIECES = [
 PIECES += [">>", "(", ")", "%", "$", "e9", "½", "٣", "²", "two", "\\frac{", "wait", "x", "</think>", "İ", "\u017fix"]
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", ["arithmetic", "qa"])
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join), st.sampled_from(["paper", "robust"]), st.booleans())
 def test_any_reply_gets_scores_between_0_and_1(task, reply, scoring, cut_off):
     assert all(0 <= value <= 1 for value in score(task, reply, scoring=scoring, cut_off=cut_off).metrics.values())

@@ -8,7 +8,7 @@ from cot_ablation.core.results import Metrics
 from cot_ablation.datasets import rows
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.tables import Row
-from cot_ablation.scoring import paper, robust_arithmetic, robust_qa
+from cot_ablation.scoring import exact, paper, robust_arithmetic, robust_qa
 from cot_ablation.scoring.score import Score
 
 Scorer = Callable[[str, Problem, bool], Score]
@@ -47,4 +47,8 @@ TASKS = {
         metrics=Metrics("answer_f1", "inter_recall", in_table=("inter_recall", "answer_f1")),
         labels=("Question:", "Answer:"),
     ),
+    "choice": Task(rows.choice_problem, {"robust": exact.score_exact}, bundled_exemplars="choice.txt"),
+    "yes_no": Task(rows.yes_no_problem, {"robust": exact.score_exact}, bundled_exemplars="yes_no.txt"),
+    "math": Task(rows.math_problem, {"robust": exact.score_exact}, bundled_exemplars="math.txt"),
+    "exact": Task(rows.exact_problem, {"robust": exact.score_exact}, bundled_exemplars="exact.txt"),
 }
