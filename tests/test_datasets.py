@@ -105,9 +105,9 @@ def test_parquet(load, tmp_path):
         ("question;answer\nHow many?;1.200\n", "a.csv", "row 2: the answer `1.200` is ambiguous"),
         ('question,answer\n"How many?,1\nTwo?,2\n', "a.csv", "look for an unmatched quote"),
         ("question,answer,Answer\nOne?,1,2\n", "a.csv", "two columns are called `answer`"),
-        ("problem,target\nOne?,1\n", "a.csv", "a.csv: found no columns `question` and `answer`"),
+        ("Frage,Lösung\nOne?,1\n", "a.csv", "a.csv: found no columns `question` and `answer` among Frage, Lösung"),
         ("question,answer\n", "a.csv", "a.csv: no questions found"),
-        ('{"question": "One?", "answer": 1}\n{"question": "Two?"}', "a.jsonl", "a.jsonl, line 2: found no columns"),
+        ('{"question": "One?", "answer": 1}\n{"question": "Two?"}', "a.jsonl", "a.jsonl, line 2: the answer is empty"),
         (
             '{"question": "One?", "answer": 1}\n{"question": ',
             "a.jsonl",

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tarfile
+import tomllib
 import zlib
 from pathlib import Path
 
@@ -185,3 +186,79 @@ def test_interrupted_after_any_write_or_run_twice_it_ends_the_same(released, tmp
     assert len(written) > 10
     assert contents(released) == contents(whole)
     assert json.loads((released / "reporting/pins.json").read_bytes())["version"] == 2
+
+
+def rows_read_otherwise_today(root):
+    """A dataset for each thing that the first release read in silence, and that is refused or read otherwise now."""
+    exemplar = (root / "prompts/arithmetic.txt").read_text().partition("Q: ")[2].partition("\n")[0]
+    crate = "Crate {} holds pears. How many?".format
+    return {
+        "body": [{"Body": f"It has {n} and gets 7.", "question": crate(n), "answer": n + 7} for n in range(9)],
+        "holes": [{"question": f"{crate(n)} number0", "numbers": "7", "answer": n + 7 + 1 / 3} for n in range(6)],
+        "leak": [{"question": text, "answer": n + 7} for n, text in enumerate([crate(0), exemplar, crate(2)])],
+        "options": [{"question": crate(n), "options": ["A)1", "B)2"], "answer": str(n + 7)} for n in range(6)],
+        "aliases": [{"question": crate(n), "answer": "many", "answer_aliases": [str(n + 7)]} for n in range(6)],
+        "truth": [{"question": crate(n), "answer": n % 2 == 0} for n in range(6)],
+    }
+
+
+@pytest.fixture(scope="module")
+def original_with_lossy_files(first_release, own_server, tmp_path_factory):
+    root = tmp_path_factory.mktemp("lossy")
+    assert first_release.command(root, "init", ".")[0] == 0
+    tables = {}
+    for name, rows in rows_read_otherwise_today(root).items():
+        (root / f"fixtures/{name}.json").write_text(json.dumps(rows))
+        task = "arithmetic" if name in ("body", "holes", "leak") else "qa"
+        tables[name] = {"task": task, "path": f"{name}.json", "settings": ["chain_of_thought"]}
+    tables["body"]["sample"] = 5
+    tables["unrecorded"] = tables["body"]
+    (root / "fixtures/datasets.toml").write_text(f"# Our own sets\n{toml(tables)}")
+    (root / "fixtures/models.toml").write_text(toml({"m": {"base_url": own_server.url, "datasets": list(tables)[:-1]}}))
+    own_server.script = lambda call: "The answer is True." if "Question:" in call.prompt else uneven(call)
+    code, output = first_release.pytest(root, TRIPLES, "--cot-record", "--cot-pin", "--cot-report", "before")
+    assert code == 0, output
+    return root
+
+
+@pytest.fixture
+def lossy(original_with_lossy_files, own_server, tmp_path):
+    own_server.calls.clear()
+    return Path(shutil.copytree(original_with_lossy_files, tmp_path / "lossy"))
+
+
+def test_datasets_that_are_refused_or_read_otherwise_today_replay_as_recorded(lossy, own_server):
+    assert "cot-ablation upgrade" in finished(lossy, TRIPLES, "--cot-record")[1]
+    code, output = command(lossy, "upgrade")
+    assert (code, "keyed 6 pins" in output) == (0, True), output
+    assert "body: `Body` looks like part of the question and is NOT SENT" in output
+
+    text = (lossy / "fixtures/datasets.toml").read_text()
+    added = {
+        name: {key: table[key] for key in table.keys() - {"task", "path", "settings", "sample"}}
+        for name, table in tomllib.loads(text).items()
+    }
+    assert text.startswith("# Our own sets\n")
+    assert added == {
+        "body": {"ignore": ["Body"]},
+        "holes": {"fill": False},
+        "leak": {"keep_exemplar_items": True},
+        "options": {"ignore": ["options"]},
+        "aliases": {"ignore": ["answer_aliases"]},
+        "truth": {},
+        "unrecorded": {},
+    }
+    assert output.count("WARNING") == 5
+
+    code, output = finished(lossy, TRIPLES, "--cot-record")
+    assert (code, "6 passed" in output, own_server.calls) == (0, True, []), output
+    assert replies_and_scores(lossy / "reporting/out").keys() == replies_and_scores(lossy / "before").keys()
+
+    (lossy / "fixtures/datasets.toml").write_text(text.replace('ignore = ["answer_aliases"]', ""))
+    assert "WARNING" not in command(lossy, "upgrade")[1]
+
+
+def test_pins_of_gold_that_is_read_otherwise_today_outlast_a_new_recording(lossy, first_release, own_server):
+    own_server.script = lambda call: "No idea."
+    first_release.pytest(lossy, TRIPLES, "--cot-record", "--cot-afresh")
+    assert "keyed 6 pins" in command(lossy, "upgrade")[1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, STANDARD, label
 from cot_ablation.analysis.experiment import Experiment
-from cot_ablation.analysis.paired import Estimate, Matrix, estimate
+from cot_ablation.analysis.paired import Estimate, Matrix
 from cot_ablation.analysis.verdicts import MOST_ITEMS, items_to_settle, verdict
 from cot_ablation.analysis.wording import percent, points, span
 from cot_ablation.core.files import convert, read_toml
@@ -74,7 +74,7 @@ def _margins(claim: Claim, experiment: Experiment, metric: str, forgiving: tuple
         is_cut_off = np.array([outcome == "cut off" for outcome in experiment.cells[setting].samples.outcomes])
         return np.asarray(np.maximum(found, is_cut_off.reshape(found.shape)))
 
-    return [estimate(scores(setting) - claim.share * scores(claim.lower)) for setting in claim.higher]
+    return [experiment.estimate(scores(setting) - claim.share * scores(claim.lower)) for setting in claim.higher]
 
 
 def _evidence(claim: Claim, higher: str, margin: Estimate, experiment: Experiment, metric: str) -> str:
@@ -108,7 +108,8 @@ def _reason_to_withhold(claim: Claim, experiment: Experiment, metric: str, outco
 
 def _what_would_settle(margin: Estimate, rivals: int) -> str:
     if items := items_to_settle(margin, rivals):
-        return f"About {items:,} items would settle it, {'for' if margin.value > 0 else 'against'} the claim."
+        grouped = ", in new groups of the present size," if margin.items_per_unit > 1 else ""
+        return f"About {items:,} items{grouped} would settle it, {'for' if margin.value > 0 else 'against'} the claim."
     if margin.draw_variance:
         return "More items alone would not settle it; add draws."
     return f"It would take over {MOST_ITEMS:,} items to settle so small a margin."

@@ -58,6 +58,12 @@ class Experiment:
     def scores(self, setting: str, metric: str) -> Matrix:
         return matrix(self.cells[setting].scores[metric], self.any_cell.n)
 
+    def estimate(self, differences: Matrix) -> Estimate:
+        return estimate(differences, self.any_cell.items.groups)
+
+    def p_value(self, setting: str, baseline: str, metric: str) -> float:
+        return paired_p_value(self.scores(setting, metric), self.scores(baseline, metric), self.any_cell.items.groups)
+
     def flips(self, setting: str, baseline: str, metric: str) -> tuple[list[int], list[int]]:
         """The items that only the setting gets right, and those that only its baseline does."""
         own, other = is_right(self.scores(setting, metric)), is_right(self.scores(baseline, metric))
@@ -69,7 +75,7 @@ class Experiment:
         metric = self.answer_metric
         if not (self.has(STANDARD, metric) and self.has(CHAIN_OF_THOUGHT, metric)):
             return None
-        low, _ = estimate(self.scores(CHAIN_OF_THOUGHT, metric) - self.scores(STANDARD, metric)).interval()
+        low, _ = self.estimate(self.scores(CHAIN_OF_THOUGHT, metric) - self.scores(STANDARD, metric)).interval()
         return low > 0
 
     @cached_property
@@ -88,7 +94,7 @@ class Experiment:
             baseline = setting_of(setting).baseline
             if baseline and self.has(setting, metric) and self.has(baseline, metric):
                 pairs.append((setting, baseline))
-        p_values = [paired_p_value(self.scores(own, metric), self.scores(other, metric)) for own, other in pairs]
+        p_values = [self.p_value(own, other, metric) for own, other in pairs]
         return [
             self._comparison(setting, baseline, metric, p_value, corrected)
             for (setting, baseline), p_value, corrected in zip(pairs, p_values, holm(p_values), strict=True)
@@ -105,7 +111,7 @@ class Experiment:
             setting=setting,
             baseline=baseline,
             metric=metric,
-            difference=estimate(self.scores(setting, metric) - self.scores(baseline, metric)),
+            difference=self.estimate(self.scores(setting, metric) - self.scores(baseline, metric)),
             p_value=p_value,
             p_corrected=corrected,
             only_setting=len(only_setting),

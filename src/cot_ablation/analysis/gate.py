@@ -67,6 +67,7 @@ def _tests(pairing: Pairing) -> Iterator[_Test]:
     own_places, pinned_places = np.array(pairing.places).T
     is_undelivered = np.array([outcome in _NOT_DELIVERED for outcome in cell.samples.outcomes])
     is_undelivered = is_undelivered.reshape(-1, cell.n)[:, own_places]
+    groups = None if cell.items.groups is None else np.array(cell.items.groups)[own_places]
     for metric in cell.roles.in_table:
         if metric not in pairing.scores or metric not in cell.metrics:
             continue
@@ -77,7 +78,7 @@ def _tests(pairing: Pairing) -> Iterator[_Test]:
         if np.isnan(now - pinned).any(axis=0).all():
             continue
         change = estimate(now - pinned).value
-        p_value = paired_p_value(now, pinned) / 2 if change < 0 else 1.0
+        p_value = paired_p_value(now, pinned, groups) / 2 if change < 0 else 1.0
         is_worse = now - pinned < -_ROUNDING
         undelivered = int((is_worse & is_undelivered).sum())
         yield _Test(cell.triple, metric, change, p_value, int(is_worse.sum()), undelivered, pairing.has_other_scorer)

@@ -11,7 +11,11 @@ from scipy.special import bdtr, stdtr, stdtrit
 Matrix = NDArray[np.float64]
 """A row for each draw and a column for each item. One row stands for every draw."""
 
+Groups = Sequence[int] | NDArray[np.int64] | None
+"""For each item, a number that it shares with those that it is not independent of."""
+
 ALPHA = 0.05
+_SMALLEST_RELIABLE = 1e-10
 
 
 def matrix(column: Sequence[float | None], items: int) -> Matrix:
@@ -27,6 +31,7 @@ class Estimate:
     item_variance: float
     draw_variance: float
     freedom: float
+    items_per_unit: float = 1.0
 
     @property
     def error(self) -> float:
@@ -49,34 +54,69 @@ def pooled_freedom(variance: float, *parts: tuple[float, float]) -> float:
     return variance / sum(part / freedom for part, freedom in parts)
 
 
-def estimate(differences: Matrix) -> Estimate:
-    """Items and draws are crossed random effects: each item counts once, and so does each draw."""
-    differences = differences[:, ~np.isnan(differences).any(axis=0)]
-    draws, items = differences.shape
-    by_item = differences.mean(axis=0)
-    # Two pseudo-items, which disagree half the time, keep the variance honest when few items do, or none.
-    padded = items + 2
-    mean_square = (float(np.square(by_item).sum()) + 1) / padded
-    padded_mean = float(by_item.sum()) / padded
-    item_variance = (mean_square - padded_mean**2) / padded
-    freedom, draw_variance = max(items - 1.0, 1.0), 0.0
+def estimate(differences: Matrix, groups: Groups = None) -> Estimate:
+    """Units and draws are crossed random effects: each unit counts once, and so does each draw.
+
+    A unit is an item, or a group of them. The value is the mean over items either way, as in the tables.
+    """
+    applies = ~np.isnan(differences).any(axis=0)
+    draws, items = len(differences), int(applies.sum())
+    totals, sizes = _by_unit(differences[:, applies], None if groups is None else np.asarray(groups)[applies])
+    means, shares = totals / sizes, sizes / items
+    # Kish's effective number: a few large groups among many small ones count as a few.
+    units = items**2 / float(np.square(sizes).sum())
+    weights = np.square(shares * units)
+    if len(sizes) > 1:  # A large group pulls the mean towards itself, and so hides part of its own deviation.
+        weights *= np.square((1 - 1 / units) / (1 - shares))
+    by_unit, by_draw = means.mean(axis=0), totals.sum(axis=1) / items
+    value = float(by_draw.mean())
+    # Two pseudo-units, which disagree half the time, keep the variance honest when few units do, or none.
+    padded = units + 2
+    padded_mean = value * units / padded
+    squares = float(weights @ np.square(by_unit - padded_mean)) + 1 + 2 * padded_mean**2
+    item_variance = squares / padded**2
+    freedom, draw_variance = max(units - 1.0, 1.0), 0.0
     if draws > 1:
-        between = float(differences.mean(axis=1).var(ddof=1)) / draws
-        residuals = differences - by_item - differences.mean(axis=1, keepdims=True) + by_item.mean()
-        noise = float(np.square(residuals).sum()) / (freedom * (draws - 1)) / differences.size
+        between = float(by_draw.var(ddof=1)) / draws
+        residuals = means - by_unit - by_draw[:, np.newaxis] + value
+        noise = float((weights * np.square(residuals)).sum()) / (freedom * (draws - 1)) / (units * draws)
         draw_variance = max(between - noise, 0.0)
-        freedom = pooled_freedom(item_variance + draw_variance, (item_variance, freedom), (between, draws - 1))
-        freedom = max(freedom, draws - 1.0) if items > 1 else 1.0
-    return Estimate(float(by_item.mean()), items, draws, item_variance, draw_variance, freedom)
+        pooled = pooled_freedom(item_variance + draw_variance, (item_variance, freedom), (between, draws - 1))
+        freedom = max(pooled, min(draws - 1.0, freedom)) if len(sizes) > 1 else 1.0
+    return Estimate(value, items, draws, item_variance, draw_variance, freedom, items / units)
 
 
-def paired_p_value(first: Matrix, second: Matrix) -> float:
+def _by_unit(differences: Matrix, groups: Groups) -> tuple[Matrix, NDArray[np.float64]]:
+    """Each unit's total in each draw, and its number of items."""
+    if groups is None:
+        return differences, np.ones(differences.shape[1])
+    _, units = np.unique(groups, return_inverse=True)
+    return np.array([np.bincount(units, draw) for draw in differences]), np.bincount(units).astype(np.float64)
+
+
+def paired_p_value(first: Matrix, second: Matrix, groups: Groups = None) -> float:
     """Two-sided. Exact McNemar for one draw of right or wrong; otherwise the test that matches the interval."""
     differences = first - second
     if len(differences) > 1 or not (np.isin(first, (0, 1)).all() and np.isin(second, (0, 1)).all()):
-        return estimate(differences).p_value
+        return estimate(differences, groups).p_value
+    if groups is not None:
+        totals, _ = _by_unit(differences, groups)
+        return _sign_flip_p_value(totals[0].astype(np.int64))
     gained, lost = int((differences > 0).sum()), int((differences < 0).sum())
     return min(1.0, 2 * float(bdtr(min(gained, lost), gained + lost, 0.5))) if gained + lost else 1.0
+
+
+def _sign_flip_p_value(totals: NDArray[np.int64]) -> float:
+    """McNemar's test for groups: by chance alone, each group's total is as likely to have the other sign."""
+    gained, lost = int(totals[totals > 0].sum()), -int(totals[totals < 0].sum())
+    outcomes = gained + lost + 1
+    # The distribution of `gained` is a convolution over the groups, and so a product of their Fourier transforms.
+    angles = -2j * np.pi * np.arange(outcomes) / outcomes
+    transform = np.ones(outcomes, dtype=np.complex128)
+    for size, count in zip(*np.unique(np.abs(totals), return_counts=True), strict=True):
+        transform *= ((1 + np.exp(angles * size)) / 2) ** count
+    tail = float(np.fft.ifft(transform).real[: min(gained, lost) + 1].sum())
+    return min(1.0, max(2 * tail, _SMALLEST_RELIABLE))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -33,7 +33,8 @@ def items_to_settle(margin: Estimate, rivals: int = 1) -> int | None:
     while (items := math.ceil(items * 1.1)) <= MOST_ITEMS:
         item_variance = margin.item_variance * margin.items / items
         variance = item_variance + margin.draw_variance
-        freedom = pooled_freedom(variance, (item_variance, items - 1), (margin.draw_variance, max(margin.draws - 1, 1)))
+        of_items = (item_variance, max(items / margin.items_per_unit - 1, 1))
+        freedom = pooled_freedom(variance, of_items, (margin.draw_variance, max(margin.draws - 1, 1)))
         if abs(margin.value) >= (stdtrit(freedom, 1 - alpha / 2) + _POWER_QUANTILE) * math.sqrt(variance):
             return round(items, 2 - len(str(items)))
     return None

@@ -31,3 +31,12 @@ def show(study: Study, dataset: str, setting: str | None, draw: int, model_name:
             remarks.append(f"checked on every exemplar: {states}")
         for remark in remarks:
             print(textwrap.fill(f"----- {remark}", 100), end="\n\n")
+    _show_first_item(study, dataset)
+
+
+def _show_first_item(study: Study, dataset: str) -> None:
+    items = study.items(dataset)
+    first = items.problems[0]
+    print(f"===== the first of {len(items.problems):,} items, which takes the question's place\n{first.question}\n")
+    for remark in (f"gold: {' | '.join(first.answers)}", *items.notes):
+        print(textwrap.fill(f"----- {remark}", 100), end="\n\n")

@@ -39,6 +39,8 @@ class Items:
     ids: list[str]
     depths: list[int]
     """How many numbers the gold steps derive; zero without them."""
+    groups: list[int] | None = None
+    """A number for each item, shared by those that are not independent. None if all of them are."""
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,18 @@ import msgspec
 from msgspec import Meta
 
 Depth = Annotated[int, Meta(ge=1, le=5)]
+Name = Annotated[str, Meta(min_length=1)]
+AnswerForm = Literal["letter", "text", "index_from_0", "index_from_1"]
 MAX_GENERATED = 1_000_000
+FILE_KEYS = ("columns", "template", "rows", "header", "group", "ignore", "fill", "answer_is", "skip_unanswerable")
+"""The keys that say how to read a file, and mean nothing to a generator."""
 
 
-class Columns(msgspec.Struct, frozen=True):
+class Columns(msgspec.Struct, frozen=True, omit_defaults=True):
     question: str | None = None
     answer: str | None = None
+    aliases: str | None = None
+    options: str | tuple[str, ...] | None = None
     steps: str | None = None
     entities: str | None = None
 
@@ -20,6 +26,16 @@ class Dataset(msgspec.Struct, frozen=True):
     task: str
     path: str | None = None
     columns: Columns = Columns()
+    template: Name | None = None
+    rows: Name | None = None
+    header: Annotated[tuple[str, ...], Meta(min_length=2)] | None = None
+    group: Name | None = None
+    ignore: tuple[str, ...] = ()
+    fill: Name | bool | None = None
+    """What fills placeholders: one column, or with true the columns that they name. With false they stay."""
+    answer_is: AnswerForm | None = None
+    skip_unanswerable: bool = False
+    keep_exemplar_items: bool = False
     decimal: Literal[".", ","] | None = None
     answer_pattern: str | None = None
     """A regular expression that finds the answer in a reply."""

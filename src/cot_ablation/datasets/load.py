@@ -1,24 +1,29 @@
 """The problems that a dataset's file holds or its generator makes."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+import msgspec
 
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.problem import Problem
+from cot_ablation.datasets.cells import squeezed
 from cot_ablation.datasets.config import Dataset
-from cot_ablation.datasets.tables import Row, read_rows
+from cot_ablation.datasets.gold_letter import form_of_answers
+from cot_ablation.datasets.options import OptionStyle
+from cot_ablation.datasets.refusals import NoAnswerError, line
+from cot_ablation.datasets.tables import Row, RowReader
 from cot_ablation.datasets.two_hop import two_hop
 from cot_ablation.datasets.word_problems import word_problems
 
 GENERATOR_TASKS = {"word_problems": "arithmetic", "two_hop": "qa"}
 _DEFAULT_WORD_PROBLEMS = 100
-_COLUMN_NAMES = {
-    "question": ("question",),
-    "answer": ("answer", "answers"),
-    "steps": ("steps", "gold_steps"),
-    "entities": ("entities", "entity", "bridging_entities", "bridging_entity"),
-}
+_MOST_NAMED = 3
+_TOO_MANY_FOR_CHANCE = 20
+
+FromRow = Callable[[Row, Dataset], Problem]
 
 
 @dataclass(frozen=True)
@@ -41,20 +46,64 @@ def generate(dataset: Dataset) -> list[Problem]:
     return two_hop(dataset.seed)[: dataset.sample]
 
 
-def read_problems(dataset: Dataset, fixtures: Path, from_row: Callable[[Row, Dataset], Problem]) -> list[Problem]:
-    """A problem for each row, repeated questions included."""
-    path = fixtures / (dataset.path or "")
-    mapped = {field: name for field in _COLUMN_NAMES if (name := getattr(dataset.columns, field))}
-    unseen = set(mapped)
-    problems = []
-    for row in read_rows(path, _COLUMN_NAMES | {field: (name,) for field, name in mapped.items()}):
-        unseen.difference_update(row.fields)
-        problems.append(from_row(row, dataset))
+def read_problems(dataset: Dataset, fixtures: Path, from_row: FromRow) -> list[Problem]:
+    """A problem for each row, repeated questions included, with no check that the questions are complete."""
+    reader = RowReader(fixtures / (dataset.path or ""), dataset, OptionStyle(), is_lenient=True)
+    return _read(reader, from_row).problems
+
+
+def load_file(dataset: Dataset, fixtures: Path, from_row: FromRow, style: OptionStyle) -> Loaded:
+    """The items to be sent. Options from a column are laid out in `style`."""
+    read = _read(RowReader(fixtures / (dataset.path or ""), dataset, style), from_row)
+    distinct = without_repeats(read.problems)
+    notes = [note.replace(f"{fixtures}{os.sep}", "") for note in read.notes]
+    golds = {problem.answers for problem in distinct.problems if problem.choices}
+    if len(golds) == 1 and len(distinct.problems) >= _TOO_MANY_FOR_CHANCE:
+        notes.append(f"The answer is always option {golds.pop()[0]}, so a liking for that letter passes for skill.")
+    return Loaded(distinct.problems, (*notes, *distinct.notes))
+
+
+def _read(reader: RowReader, from_row: FromRow) -> Loaded:
+    dataset = reader.dataset
+    if dataset.task == "choice" and dataset.answer_is is None:
+        dataset = msgspec.structs.replace(dataset, answer_is=form_of_answers(reader))
+    problems: list[Problem] = []
+    first_fault, faults = None, 0
+    for row in reader:
+        try:
+            problem = from_row(row, dataset)
+        except NoAnswerError as error:
+            first_fault, faults = first_fault or error, faults + 1
+        else:
+            problems.append(replace(problem, group=row.fields["group"]) if dataset.group else problem)
+    if first_fault is None:
+        if not problems:
+            raise StudyError(f"{reader.path}: no questions found")
+        return Loaded(problems)
     if not problems:
-        raise StudyError(f"{path}: no questions found")
-    if unseen:
-        raise StudyError(f"{path}: found no column `{mapped[min(unseen)]}`")
-    return problems
+        column = reader.columns_read["answer"]
+        raise StudyError(f"{first_fault}. No row has a usable answer in `{column}`. {first_fault.advice}")
+    count = f"{faults} of {faults + len(problems)} rows without a usable answer"
+    if not dataset.skip_unanswerable:
+        skipping = f"To leave out the {count}, add to its table in datasets.toml:{line('skip_unanswerable', True)}"
+        raise StudyError(f"{first_fault}. {first_fault.advice}{skipping}")
+    return Loaded(problems, (f"Left out {count}, such as {first_fault}.",))
+
+
+def without_exemplars(loaded: Loaded, exemplar_questions: Iterable[str]) -> Loaded:
+    """The prompt would show such an item's answer."""
+    shown = set(map(squeezed, exemplar_questions))
+    kept, leaked = [], []
+    for problem in loaded.problems:
+        if squeezed(problem.question) in shown:
+            leaked.append(repr(problem.question[:80]))
+        else:
+            kept.append(problem)
+    if not leaked:
+        return loaded
+    named = ", ".join(leaked[:_MOST_NAMED]) + (" and others" if len(leaked) > _MOST_NAMED else "")
+    note = f"Left out {len(leaked)} of {len(loaded.problems)} items that the prompt also shows as exemplars: {named}."
+    return Loaded(kept, (*loaded.notes, note))
 
 
 def without_repeats(problems: list[Problem]) -> Loaded:

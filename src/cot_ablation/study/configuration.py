@@ -13,8 +13,9 @@ from cot_ablation.ablation.exemplar import FALLACIES
 from cot_ablation.ablation.settings import SETTINGS
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.files import check_choices, check_version, convert, parse_toml, read_text
-from cot_ablation.datasets.config import Dataset
+from cot_ablation.datasets.config import FILE_KEYS, Dataset
 from cot_ablation.datasets.load import GENERATOR_TASKS
+from cot_ablation.datasets.template import names_in
 from cot_ablation.models.config import Model
 from cot_ablation.scoring.tasks import TASKS
 from cot_ablation.study import release
@@ -92,10 +93,7 @@ def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
         raise StudyError(f'{where}: {dataset.generator} needs task = "{GENERATOR_TASKS[dataset.generator]}"')
     if dataset.depth[0] > dataset.depth[1]:
         raise StudyError(f"{where}: `depth` is [least, most]")
-    try:
-        re.compile(dataset.answer_pattern or "")
-    except re.error as error:
-        raise StudyError(f"{where}: `answer_pattern` is not a regular expression: {error}") from None
+    _check_reading(dataset, where)
     _check_names([*SETTINGS, *dataset.written_prompts], where)
     check_choices("setting", dataset.settings or (), [*SETTINGS, *dataset.written_prompts], where)
     check_choices("fallacy", dataset.fallacies or (), FALLACIES, where)
@@ -103,6 +101,24 @@ def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
     for folder, relative in (*files, *(("prompts", file) for file in dataset.written_prompts.values())):
         if relative is not None and not (root / folder / relative).exists() and not _awaits_fetch(root, relative):
             raise StudyError(f"{where}: no such file: {root / folder / relative}")
+
+
+def _check_reading(dataset: Dataset, where: str) -> None:
+    """A key that would do nothing is refused, since its writer expects something of it."""
+    stated = [key for key in FILE_KEYS if getattr(dataset, key) != getattr(Dataset(dataset.task), key)]
+    if dataset.generator and stated:
+        raise StudyError(f"{where}: `{stated[0]}` says how to read a file, and this dataset is generated")
+    if dataset.answer_is and dataset.task != "choice":
+        raise StudyError(f'{where}: `answer_is` needs task = "choice"')
+    suffix = Path(dataset.path or "").suffix.lower()
+    if dataset.rows and suffix in (".csv", ".tsv", ".parquet"):
+        raise StudyError(f"{where}: `rows` names a key of a JSON file or a sheet of a workbook; delete it")
+    if dataset.template and not names_in(dataset.template):
+        raise StudyError(f'{where}: `template` names no column; write each in braces, as in "{{Body}} {{Question}}"')
+    try:
+        re.compile(dataset.answer_pattern or "")
+    except re.error as error:
+        raise StudyError(f"{where}: `answer_pattern` is not a regular expression: {error}") from None
 
 
 def _check_server(model: Model, where: str) -> None:

@@ -42,7 +42,17 @@ class ItemList:
     @cached_property
     def summary(self) -> Items:
         depths = [len(read_gold(problem.steps).derived) if problem.steps else 0 for problem in self.problems]
-        return Items([problem.id for problem in self.problems], depths)
+        return Items([problem.id for problem in self.problems], depths, self._groups())
+
+    def _groups(self) -> list[int] | None:
+        if not any(problem.group for problem in self.problems):
+            return None
+        firsts: dict[str, int] = {}
+        groups = [
+            firsts.setdefault(problem.group, place) if problem.group else place
+            for place, problem in enumerate(self.problems)
+        ]
+        return groups if len(set(groups)) < len(groups) else None
 
     @cached_property
     def fingerprint(self) -> str:

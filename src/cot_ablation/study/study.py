@@ -8,15 +8,18 @@ from cot_ablation.ablation.settings import TABLE_2
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.results import Triple
 from cot_ablation.datasets.config import Dataset
-from cot_ablation.datasets.load import read_problems, without_repeats
+from cot_ablation.datasets.load import Loaded, load_file, without_exemplars
+from cot_ablation.datasets.options import OptionStyle
+from cot_ablation.datasets.refusals import line
 from cot_ablation.models.request import Asker
 from cot_ablation.scoring.tasks import TASKS
 from cot_ablation.study import release
 from cot_ablation.study.configuration import load_datasets, load_models, require_fetched
 from cot_ablation.study.items import ItemList, frozen_items_path, generated_items, read_frozen_items, sampled_items
-from cot_ablation.study.layout import MODELS, cassette_path
+from cot_ablation.study.layout import DATASETS, MODELS, cassette_path
 from cot_ablation.study.plan import Plan
 from cot_ablation.study.prompts import DatasetPrompts, Draw
+from cot_ablation.study.shown import option_style, shown_questions
 
 
 class Study:
@@ -107,12 +110,27 @@ class Study:
         uses_frozen = is_drawn and name not in self.unfrozen_items
         frozen = read_frozen_items(self.frozen_items_path(name)) if uses_frozen else []
         if config.generator:
-            return generated_items(config, frozen)
+            generated = generated_items(config, frozen)
+            kept = self._without_exemplars(Loaded(generated.problems, generated.notes), name, config)
+            return ItemList(kept.problems, kept.notes, generated.to_freeze)
         require_fetched(self.root, config.path)
-        rows = without_repeats(read_problems(config, self.root / "fixtures", TASKS[config.task].from_row))
+        style = option_style(self.prompts[name]) if config is self.datasets.get(name) else OptionStyle()
+        rows = load_file(config, self.root / "fixtures", TASKS[config.task].from_row, style)
+        rows = self._without_exemplars(rows, name, config)
         if config.sample:
             return sampled_items(config, rows, frozen, refill=self.recording)
         return ItemList(rows.problems, rows.notes)
+
+    def _without_exemplars(self, loaded: Loaded, name: str, config: Dataset) -> Loaded:
+        if config.keep_exemplar_items:
+            return loaded
+        kept = without_exemplars(loaded, shown_questions(self.prompts[name], self.settings(name)))
+        if not kept.problems:
+            raise StudyError(
+                f"{self.root / DATASETS}, [{name}]: every item is also an exemplar of its prompt. "
+                f"To run them all the same, add:{line('keep_exemplar_items', True)}"
+            )
+        return kept
 
     def check_files(self, triple: Triple) -> None:
         """Read the files behind a triple, to find faults that every one of its settings would meet."""

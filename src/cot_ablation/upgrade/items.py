@@ -6,6 +6,7 @@ draws them as 0.1.0 did. It shares nothing with today's generators, and must nev
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 from pathlib import Path
@@ -17,6 +18,7 @@ from cot_ablation.core.chance import Chance
 from cot_ablation.core.problem import Problem
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.load import read_problems
+from cot_ablation.datasets.tables import Row
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.scoring.tasks import TASKS
 from cot_ablation.study.configuration import require_fetched
@@ -38,25 +40,34 @@ def released_problems(root: Path, dataset: Dataset) -> list[Problem]:
     return [rows[place] for place in sorted(places)]
 
 
-def unfrozen_datasets(study: Study) -> list[str]:
-    """Those whose items are drawn and recorded, and stored nowhere."""
+def recorded_datasets(study: Study) -> list[str]:
     recorded = {
         triple.dataset
         for triple in study.triples
         if not study.models[triple.model].release and study.cassette(triple).parent.exists()
     }
-    drawn = (name for name, dataset in study.datasets.items() if dataset.generator or dataset.sample)
-    return [name for name in drawn if name in recorded and not study.frozen_items_path(name).exists()]
+    return [name for name in study.datasets if name in recorded]
 
 
-def was_drawn_by_release(study: Study, name: str) -> bool:
-    """Whether the cassettes answer more of the list that 0.1.0 drew than of today's."""
+def unfrozen_datasets(study: Study) -> list[str]:
+    """Those whose items are drawn and recorded, and stored nowhere."""
+    drawn = (name for name in recorded_datasets(study) if study.datasets[name].generator or study.datasets[name].sample)
+    return [name for name in drawn if not study.frozen_items_path(name).exists()]
+
+
+def asked_questions(study: Study, name: str) -> set[str]:
     asked = set()
     for triple in study.triples:
         if triple.dataset == name:
             for _, text in CassetteFile(study.cassette(triple)).interactions:
                 # Laid out as one text, a question stands between its labels.
                 asked |= {text, text.partition(" ")[2].rpartition("\n")[0]}
+    return asked
+
+
+def was_drawn_by_release(study: Study, name: str) -> bool:
+    """Whether the cassettes answer more of the list that 0.1.0 drew than of today's."""
+    asked = asked_questions(study, name)
     then = {problem.question for problem in released_problems(study.root, study.datasets[name])}
     now = {problem.question for problem in study.items(name).problems}
     return len(then & asked) > len(now & asked)
@@ -74,8 +85,20 @@ def freeze_released_items(study: Study, name: str) -> Path:
 
 def _sample(root: Path, dataset: Dataset) -> tuple[list[Problem], list[int]]:
     require_fetched(root, dataset.path)
-    rows = read_problems(dataset, root / "fixtures", TASKS[dataset.task].from_row)
+    rows = read_problems(dataset, root / "fixtures", _released_problem)
     return rows, Chance("sample", dataset.seed).shuffled(range(len(rows)))[: dataset.sample]
+
+
+def _released_problem(row: Row, dataset: Dataset) -> Problem:
+    """With the gold that old pins were hashed with: no aliases, eight decimals, and true and false as written."""
+    stated = row.fields.get("answer")
+    listed = stated if isinstance(stated, list) else [stated]
+    rounded = [round(answer, 8) if isinstance(answer, float) else answer for answer in listed]
+    row.fields |= {"answer": rounded if isinstance(stated, list) else rounded[0], "aliases": None}
+    problem = TASKS[dataset.task].from_row(row, dataset)
+    written = str(listed[0]).strip()
+    is_truth_value = dataset.task == "qa" and len(listed) == 1 and written.lower() in ("true", "false")
+    return replace(problem, answers=(written,)) if is_truth_value else problem
 
 
 @cache

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cot_ablation.core.errors import NotFetchedError, OutdatedStudyError
 from cot_ablation.study.study import Study
+from cot_ablation.upgrade.datasets import upgrade_datasets
 from cot_ablation.upgrade.items import freeze_released_items, unfrozen_datasets, was_drawn_by_release
 from cot_ablation.upgrade.pins import has_old_pins, upgrade_pins
 from cot_ablation.upgrade.prompts import Recovery, noted_hashes
@@ -23,7 +24,9 @@ def check_up_to_date(study: Study) -> None:
 
 def upgrade(root: Path) -> Iterator[str]:
     """Yields a line for each change. The files that mark a study as old go last, so that an interruption shows."""
-    study, is_old = Study(root), bool(_old_files(root))
+    is_old = bool(_old_files(root))
+    yield from upgrade_datasets(Study(root), is_old=is_old)
+    study = Study(root)
     for name in unfrozen_datasets(study):
         if is_old or was_drawn_by_release(study, name):
             yield f"froze the items of {name} in {freeze_released_items(study, name).relative_to(root).as_posix()}"

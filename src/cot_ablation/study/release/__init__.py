@@ -14,8 +14,8 @@ FOLDER = "paper"
 
 SETTINGS = {"text-davinci-002": (*TABLE_2, UNEDITED), "text-davinci-003": TABLE_2}
 DATASETS = {
-    "gsm8k": Dataset("arithmetic", path=f"{FOLDER}/gsm8k_800.jsonl"),
-    "bamboogle": Dataset("qa", path=f"{FOLDER}/bamboogle.jsonl"),
+    "gsm8k": Dataset("arithmetic", path=f"{FOLDER}/gsm8k_800.jsonl", keep_exemplar_items=True),
+    "bamboogle": Dataset("qa", path=f"{FOLDER}/bamboogle.jsonl", keep_exemplar_items=True),
 }
 _STOPS = {"gsm8k": "Q:", "bamboogle": "Question:"}
 _STANDARD_CAPS = {"gsm8k": 15, "bamboogle": 30}
