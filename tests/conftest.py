@@ -38,10 +38,19 @@ def study(_extensions_loaded, pytester, server):
     return TempStudy(pytester, server.url)
 
 
+def folder_named_by(variable, holding):
+    folder = os.environ.get(variable)
+    if not folder:
+        pytest.skip(f"needs {holding}: set {variable} to a copy of it")
+    assert Path(folder).is_dir(), f"{variable} is set, but {folder} is no folder"
+    return Path(folder).resolve()
+
+
 @pytest.fixture(scope="session")
 def release():
-    folder = os.environ.get("COT_PAPER_RELEASE")
-    if not folder:
-        pytest.skip("needs the paper's release: set COT_PAPER_RELEASE to a copy of it")
-    assert Path(folder).is_dir(), f"COT_PAPER_RELEASE is set, but {folder} is no folder"
-    return Path(folder).resolve()
+    return folder_named_by("COT_PAPER_RELEASE", "the paper's release")
+
+
+@pytest.fixture(scope="session")
+def outside():
+    return folder_named_by("COT_OUTSIDE", "the folder of other people's prompts, replies and datasets")

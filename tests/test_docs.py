@@ -71,7 +71,7 @@ def test_the_example_exemplars_and_provider_entries_load(study):
         assert study.command("show", "sums")[0] == 0
 
 
-@pytest.mark.parametrize(("page", "table"), [("docs/recording.md", Model), ("docs/your-study.md", Dataset)])
+@pytest.mark.parametrize(("page", "table"), [("docs/recording.md", Model), ("docs/datasets.md", Dataset)])
 def test_every_key_is_documented(page, table):
     text = (CHECKOUT / page).read_text(encoding="utf-8")
     assert [key for key in table.__struct_fields__ if f"`{key}`" not in text] == []

@@ -215,7 +215,7 @@ def original_with_lossy_files(first_release, own_server, tmp_path_factory):
     tables["unrecorded"] = tables["body"]
     (root / "fixtures/datasets.toml").write_text(f"# Our own sets\n{toml(tables)}")
     (root / "fixtures/models.toml").write_text(toml({"m": {"base_url": own_server.url, "datasets": list(tables)[:-1]}}))
-    own_server.script = lambda call: "The answer is True." if "Question:" in call.prompt else uneven(call)
+    own_server.script = lambda call: "The answer is True." if call.item == 0 else uneven(call)
     code, output = first_release.pytest(root, TRIPLES, "--cot-record", "--cot-pin", "--cot-report", "before")
     assert code == 0, output
     return root

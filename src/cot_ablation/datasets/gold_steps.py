@@ -15,6 +15,8 @@ from cot_ablation.text.numbers import as_decimal
 _LIST_BREAK = re.compile(r"[;|\n]|, ")
 _NAMED_RESULT = re.compile(r"^[A-Za-z]\w{0,5} *= *| *= *[A-Za-z]$")
 _ARITHMETIC = re.compile(r"[-+*/×÷()\d. ]+")
+_FUNCTION = re.compile(r"[A-Za-z][(\[]\d+(?:,\d+)+[)\]]")
+"""As in `gcd(12,18)`, which no calculator note can state."""
 _OPERATORS = ("+", "-", "*", "/")
 
 
@@ -22,6 +24,8 @@ def gold_steps(row: Row, dataset: Dataset) -> str | None:
     if "steps" not in row.fields:
         return None
     text = "\n".join(as_texts(unpacked(row.fields["steps"]), "steps", row.place))
+    if _FUNCTION.search(text):
+        return None
     text = with_decimal_points(text, row, "steps", dataset)
     notes = [
         f"<<{found.expression.render().replace(' ', '')}={as_decimal(found.value)}>>"
