@@ -193,8 +193,8 @@ def test_a_cell_that_shares_no_item_with_its_pin_says_so(pinned):
 def test_another_scoring_version_is_no_regression_but_hides_no_edit(pinned, monkeypatch):
     robust = TASKS["arithmetic"].scorers["robust"]
 
-    def stricter(reply, problem, cut_off):
-        return robust(reply.replace("is 12.", "is 0."), problem, cut_off)
+    def stricter(attempt):
+        return robust(attempt._replace(reply=attempt.reply.replace("is 12.", "is 0.")))
 
     monkeypatch.setitem(TASKS["arithmetic"].scorers, "robust", stricter)
     pinned.run().assert_outcomes(failed=1)

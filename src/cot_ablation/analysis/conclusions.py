@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from cot_ablation.analysis.claims import Claim, Finding, assess
 from cot_ablation.analysis.effects import Dependence, dependence
 from cot_ablation.analysis.experiment import Experiment, group
+from cot_ablation.analysis.weak_readings import weak_reading_notes
 from cot_ablation.core.results import Cell, Missing
 
 
@@ -39,5 +40,6 @@ def conclude(results: list[Cell | Missing], claims: list[Claim], run_notes: list
     ]
     cells = [result for result in results if isinstance(result, Cell)]
     notes = dict.fromkeys(f"{cell.triple.dataset}: {note}" for cell in cells for note in cell.notes)
+    readings = [note for experiment in attempted for note in weak_reading_notes(experiment)]
     missing = [result for result in results if isinstance(result, Missing)]
-    return Conclusions(attempted, assessments, missing, [*notes, *run_notes])
+    return Conclusions(attempted, assessments, missing, [*notes, *readings, *run_notes])

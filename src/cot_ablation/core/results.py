@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 Outcome = Literal["answered", "no answer", "empty", "cut off", "refused"]
+WEAKEST_RULE = "conclusion"
+"""The rule that takes an answer out of a sentence where the reply marks none."""
 Column: TypeAlias = "array[float]"
 """A value for each sample, draw after draw. NaN where it does not apply to the item."""
 
@@ -65,6 +67,8 @@ class Samples:
     """An entry for each item, draw after draw."""
 
     extracted: list[str | None] = field(default_factory=list)
+    rules: list[str | None] = field(default_factory=list)
+    """The rule that decided each extracted answer."""
     outcomes: list[Outcome] = field(default_factory=list)
     digests: "array[int]" = field(default_factory=lambda: array("L"))
     """Of each reply as it arrived."""

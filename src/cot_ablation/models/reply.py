@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-REFUSED, CUT_OFF = "content_filter", "length"
+REFUSED = "content_filter"
+_CUT_OFF = frozenset({"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"})
 
 
 class Usage(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -25,12 +26,23 @@ class Reply(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     usage: Usage | None = None
 
     @property
+    def is_cut_off(self) -> bool:
+        return _means_cut_off(self.finish_reason)
+
+    @property
     def digest(self) -> str:
         return f"{zlib.crc32(self.text.encode()):08x}"
 
 
+def _means_cut_off(finish_reason: str | None) -> bool:
+    """Providers have their own names for it, and a cassette keeps the one that was sent."""
+    return finish_reason is not None and finish_reason.lower() in _CUT_OFF
+
+
 class _Part(msgspec.Struct):
+    type: str = "text"
     text: str = ""
+    thinking: "str | list[_Part] | None" = None
 
 
 class _Message(msgspec.Struct):
@@ -75,12 +87,12 @@ def parse_completion(body: bytes | str) -> Reply | None:
     if choice is None or completion.error or choice.error or choice.finish_reason in ("error", "abort"):
         return None
     message = choice.message or _Message(choice.text)
-    thinking = message.reasoning or message.reasoning_content or ""
+    text, thinking_parts = _text_and_thinking(message.content or message.refusal or "")
+    thinking = message.reasoning or message.reasoning_content or thinking_parts
     finish_reason = REFUSED if message.refusal else choice.finish_reason
-    if message.content is None and not thinking and finish_reason not in (REFUSED, CUT_OFF, "stop"):
+    has_ended = finish_reason in (REFUSED, "stop") or _means_cut_off(finish_reason)
+    if message.content is None and not thinking and not has_ended:
         return None
-    content = message.content or message.refusal or ""
-    text = content if isinstance(content, str) else "".join(part.text for part in content)
     usage = None
     if (counts := completion.usage) and counts.prompt_tokens:
         # Some servers count thinking in the total alone.
@@ -88,6 +100,18 @@ def parse_completion(body: bytes | str) -> Reply | None:
         cached = (counts.prompt_tokens_details or _PromptDetails()).cached_tokens
         usage = Usage(counts.prompt_tokens, written, cached or 0)
     return Reply(_encodable(text), _encodable(thinking), finish_reason, completion.model or None, usage)
+
+
+def _text_and_thinking(content: str | list[_Part]) -> tuple[str, str]:
+    if isinstance(content, str):
+        return content, ""
+    text = thinking = ""
+    for part in content:
+        if part.type in ("thinking", "reasoning"):
+            thinking += part.text or _text_and_thinking(part.thinking or "")[0]
+        else:
+            text += part.text
+    return text, thinking
 
 
 def completion_body(reply: Reply, *, chat: bool) -> dict[str, Any]:

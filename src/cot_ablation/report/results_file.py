@@ -36,6 +36,7 @@ def _cell(cell: Cell) -> dict[str, Any]:
         "scoring_version": cell.scoring_version,
         "metrics": cell.metrics,
         "outcomes": dict(sorted(Counter(cell.samples.outcomes).items())),
+        "rules": dict(sorted(Counter(filter(None, cell.samples.rules)).items())),
         "traits": cell.style,
         "notes": cell.notes,
         "provenance": {name: value for name, value in vars(cell.provenance).items() if name != "transcripts"},

@@ -73,6 +73,7 @@ def _line(cell: Cell, sample: int, text: SampleText) -> dict[str, Any]:
         "reply": text.reply,
         "thinking": text.thinking,
         "extracted": cell.samples.extracted[sample],
+        "rule": cell.samples.rules[sample],
         "outcome": cell.samples.outcomes[sample],
         "scores": {name: column[sample] for name, column in cell.scores.items() if not math.isnan(column[sample])},
     }

@@ -13,11 +13,12 @@ from cot_ablation.core.problem import Problem
 from cot_ablation.core.results import Cell, Column, Outcome, Provenance, Samples, SampleText, mean
 from cot_ablation.models.cassette import CassetteFile, Interaction
 from cot_ablation.models.playback import Playback
-from cot_ablation.models.reply import CUT_OFF, REFUSED, Reply
+from cot_ablation.models.reply import REFUSED, Reply
 from cot_ablation.models.request import layout_of
 from cot_ablation.running.freeze import check_not_orphaning
-from cot_ablation.scoring.cleaning import split_thinking
+from cot_ablation.scoring.score import Attempt
 from cot_ablation.scoring.tasks import SCORING_VERSIONS
+from cot_ablation.scoring.thinking import split_thinking
 from cot_ablation.study.plan import Plan
 
 
@@ -99,11 +100,13 @@ class _Tally:
         reply, samples = entry.reply, self.samples
         sample = len(samples.outcomes)
         text, _ = split_thinking(reply.text)
-        score = self.scorer("" if reply.finish_reason == REFUSED else text, problem, reply.finish_reason == CUT_OFF)
+        scored_text = "" if reply.finish_reason == REFUSED else text
+        score = self.scorer(Attempt(scored_text, problem, reply.is_cut_off, self.plan.answer_form))
         style = self.style_of(text, problem)
         self.scores.put(sample, score.metrics)
         self.styles.put(sample, style)
         samples.extracted.append(score.extracted and sys.intern(score.extracted))
+        samples.rules.append(score.rule)
         samples.outcomes.append(_outcome(reply, text, score.extracted))
         samples.digests.append(int(entry.digest, 16))
         if reply.digest != entry.digest:
@@ -156,7 +159,7 @@ class _Tally:
 def _outcome(reply: Reply, visible: str, extracted: str | None) -> Outcome:
     if reply.finish_reason == REFUSED:
         return "refused"
-    if reply.finish_reason == CUT_OFF:
+    if reply.is_cut_off:
         return "cut off"
     if extracted is None:
         return "no answer" if visible.strip() else "empty"

@@ -1,9 +1,79 @@
-"""Answers that must be the gold's very text."""
+"""Symbolic answers, such as letters, lists of words and brackets, which must match the gold symbol for symbol."""
+
+import re
 
 from cot_ablation.core.problem import Problem
-from cot_ablation.scoring.score import Score
+from cot_ablation.scoring.marks import Mark
+from cot_ablation.scoring.rules import Reader, extract
+from cot_ablation.scoring.run_on import without_run_on
+from cot_ablation.scoring.score import Attempt, Score
+from cot_ablation.scoring.sentences import WINDOW, declines, sentences_of
+
+_SET_OFF = re.compile(r"""\*\*(.+?)\*\*|`+(.+?)`+|"(.+?)"|“(.+?)”|(?<!\w)'(.+?)'(?!\w)|\$(.+?)\$""")
+_TYPE_FACE = re.compile(r"\\(?:text|math)[a-z]{0,4}\{([^{}]*)\}")
+_AFTERWORD = re.compile(r",? (?:because|since|which is)\b.*|</answer>.*|(?<=\w) \([a-z]+ [^()]*\)\.?$")
+_LEADS_TO_ANSWER = re.compile(r"(?:(?<!\d):|\b(?:is|are|gives(?: us)?|get|yields|becomes|spells)\b:?) ")
+_SYMBOL = re.compile(r"\w+|[^\s,]")
 
 
-def score_exact(reply: str, problem: Problem, cut_off: bool) -> Score:
-    answer = None if cut_off else reply.rpartition("answer is")[2].strip().removesuffix(".") or None
-    return Score(answer, {"answer_accuracy": float(answer in problem.answers)})
+def score_exact(attempt: Attempt) -> Score:
+    answer, rule = extract(without_run_on(attempt), _SYMBOLS)
+    is_right = answer is not None and _is_accepted(answer, attempt.problem)
+    return Score(answer, {"answer_accuracy": float(is_right)}, rule)
+
+
+def _is_accepted(text: str, problem: Problem) -> bool:
+    return any(_symbols(text) == _symbols(gold) for gold in problem.answers)
+
+
+def _symbols(text: str) -> list[str]:
+    """Case, commas, spacing and a closing full stop are a matter of style."""
+    return _SYMBOL.findall(text.casefold().removesuffix(".")) or [text]
+
+
+def _unwrapped(text: str, problem: Problem) -> str | None:
+    """Without the quotes, mark-up and punctuation around it, unless the gold has them too."""
+    if not _is_accepted(text, problem):
+        text = _AFTERWORD.sub("", _TYPE_FACE.sub(r"\1", text))
+        for _ in range(2):  # Quotes within bold
+            text = _SET_OFF.sub(lambda found: found[found.lastindex or 0], text)
+        text = text.replace("\\{", "{").replace("\\}", "}").rstrip(".。 ").removesuffix("**")
+    return text.strip().removesuffix(".") or None
+
+
+def _is_prose(text: str) -> bool:
+    return _LEADS_TO_ANSWER.search(text) is not None or declines(text)
+
+
+def _marked(mark: Mark, problem: Problem) -> str | None:
+    if _is_accepted(mark.line, problem):
+        return _unwrapped(mark.line, problem)
+    if mark.may_be_label and len(mark.statement.split()) > 3 and mark.statement.endswith("."):
+        return None
+    answer = _unwrapped(mark.statement, problem)
+    return None if answer and declines(answer) else answer
+
+
+def _bare(reply: str, problem: Problem) -> str | None:
+    """A reply of one line that is no sentence, or a first paragraph that is none."""
+    if _is_accepted(reply, problem):
+        return _unwrapped(reply, problem)
+    opening, _, rest = reply[:WINDOW].partition("\n\n")
+    is_one_phrase = len(sentences_of(opening)) == 1 and not _is_prose(opening)
+    is_heading = opening.startswith("#") or opening.rstrip("*").endswith((":", ".", "!"))
+    return _unwrapped(opening, problem) if is_one_phrase and not (rest and is_heading) else None
+
+
+def _concluded(sentences: list[str], problem: Problem) -> str | None:
+    """What the last sentence leads up to, or sets off in quotes or bold. After a colon it may be the answer itself."""
+    sentence = sentences[-1]
+    if len(sentences) > 1 and sentences[-2].rstrip("*").endswith(":"):
+        return _unwrapped(sentence, problem)
+    *lead_in, ending = _LEADS_TO_ANSWER.split(sentence)
+    if lead_in:
+        return _unwrapped(ending, problem)
+    set_off = [found[0] for found in _SET_OFF.finditer(sentence)]
+    return _unwrapped(set_off[-1], problem) if set_off else None
+
+
+_SYMBOLS = Reader(_marked, _bare, _concluded)

@@ -1,199 +1,163 @@
-"""The final answer of an arithmetic reply. Every pattern looks at a bounded window, so time is linear."""
+"""Reading a number as the answer."""
 
 import re
-from collections.abc import Iterator
 
-from cot_ablation.scoring.cleaning import CHATTER, CORRECTED, REFUSAL, leading_answer
-from cot_ablation.text.numbers import numbers_in, value_of
-from cot_ablation.text.values import VALUE, canonical
-from cot_ablation.text.words import SENTENCE_GAP
+from cot_ablation.core.problem import Problem
+from cot_ablation.scoring.expressions import evaluate, leading_calculation, with_counts_worked_out
+from cot_ablation.scoring.main_number import is_circumstance, is_given, main_number
+from cot_ablation.scoring.marks import Mark
+from cot_ablation.scoring.rules import Reader
+from cot_ablation.scoring.sentences import declines, opening_phrase, sentences_of
+from cot_ablation.text.values import VALUE, canonical, ordinal_at, same_value
 
-_WINDOW = 400
-_CONCLUSION = 2000
-
-# A marked answer: the marker, what links it to its value, and what may stand before the value.
-_MARKER = re.compile(r"[Aa]nswer\b(?<!</answer)|ANSWER\b|\\boxed ?\{|\\fbox\{|####")
-_LINK = re.compile(
-    r"""(?:[ ](?:to|for|in|here|then|therefore|now|\()[^.:=\n]{0,80}?)??[\s,*_")]{0,4}
-    (?:\b(?:is|was|be|remains|becomes|equals|of|(?:would|should|must|will)[ ]be|comes(?:[ ]out)?[ ]to)\b
-      |[:=—–>\n]|-[ ]|->|→|(?=\d))""",
+_PLAIN_INTEGER = re.compile(r"\$?([1-9]\d{0,30})\.?")
+_FILLER = re.compile(
+    r"""(?>(?: [\s*_`"'“\[:=≈~,>—] | \((?![^()]{1,40}\)[ ]?[-+*/^]) | \$(?!\d) | \\boxed\{   # mark-up
+             | \b[a-zA-Z][ ]?=                                                               # x =
+             | \b(?:about|approximately|around|roughly|exactly|just|only|still|indeed|actually
+                   |therefore|thus|then|simply|either|between|equal[ ]to|a[ ]total[ ]of)\b
+        ){0,24})""",
     re.VERBOSE,
 )
-_FILLER = re.compile(
-    r"(?>(?:[\s*_`\"'“(\[{:=≈~,>—]|[-•] |\$(?!\d)|\\boxed|\b[a-zA-Z] ?="
-    r"|\b(?:about|approximately|around|roughly|exactly|just|only|still|indeed|actually|therefore|thus|then|simply"
-    r"|equal to|a total of)\b){0,24})"
+_NO_NUMBER = re.compile(r"(?:infinit|undefined|unknown|impossible|indetermin|none\b|∞|\\infty)", re.IGNORECASE)
+_ALGEBRA = re.compile(
+    r"""[a-z][ ]?[-+][ ]?\d | [nxy](?:\^|\W*$)       # 2n + 1 and 3x, unlike 54m^2
+      | [ ]?[-+*][ ]?[a-z]\b(?![ '’]\w)              # 5 + k
+      | [ ]?\\(?:sqrt|pi|log|ln|sin|cos|tan|pm)      # what `evaluate` could not work out""",
+    re.VERBOSE,
 )
-_BOX = re.compile(r"(?>(?:[^{}]|\{[^{}]{0,40}\}){1,400})\}")
-_ANSWER_FOLLOWS_VALUE = tuple(
-    f" is {a} {b}" for a in ("the", "our", "my") for b in ("", "final ", "correct ", "right ")
+_SUM_GOES_ON = re.compile(r"[ )%A-Za-z]{0,16}?(?:[-+*/×÷−^=]|\bx\b) ?[($]{0,2}\.?\d")
+_STANDS_ALONE = re.compile(r"[%*]{0,3}(?: [a-z]{1,15})?(?:[,.;<]| \(|$)")
+_END_OF_CLAUSE = re.compile(r", |; | \(| (?:because|since|as|which)\b")
+_ALTERNATIVE = re.compile(
+    r"""(?P<unit>[ ]?%|(?:[ ]{1,2}(?!(?:or|and|to)\b)[a-z]{1,12}){0,2}) [$*]{0,2}
+        (?: ,?[ ]{1,3}\(?(?P<word>or|and|to)[ ]{1,3}(?:(?:maybe|perhaps|possibly)[ ])? | ,[ ]? )
+        [$*]{0,2}(?:[a-z][ ]?=[ ]?)?""",
+    re.VERBOSE,
 )
-_STANDS_ALONE = re.compile(r"[%*]{0,3}(?: [a-z]{1,15})?(?:[,.;<\n]| \(|$)")
-
-# What makes a marked value something else: a heading, a guess, the start of a sum, or a slip.
-_HEADING = re.compile(r"[.):] +\**[A-Za-z]")
-_HYPOTHETICAL = re.compile(
-    r"\b(?:[Ii]f|[Ww]hether|[Ss]uppose|thought|wrong|incorrect|previous|earlier|[Tt]o (?:find|get|reach))\b[\w ]{0,16}$"
-)
-_CONTINUES = re.compile(r"[ )%A-Za-z]{0,16}?(?:[-+*/×÷−^=]|\bx\b) ?[($]{0,2}\.?\d")
-_ADMISSION = re.compile(r"\b(?:forgot|mistake|wrong|[Ss]orry|[Cc]orrection|[Aa]ctually|miscounted|should be)\b")
-_OR = re.compile(r"(?:[^.\n]{0,30}?,)?(?: [a-z]{1,12})? or ")
-_UNIT = re.compile(r" ?(%|[a-z]{3,12})")
-
-# Telling the main number of a sentence from the others.
-_BOLD = re.compile(r"\*\*([^*\n]{1,120})\*\*")
-_ASIDE = re.compile(
-    r"\([^()]{0,200}\)|,? (?:and )?not \$?[\d.,]{1,20}|(?<=\w) (?:after|because|since|when)\b[^,=]{1,80}"
-)
-_CIRCUMSTANCE = re.compile(
-    r"\b(?:after|in|for|over|out of|per|each|every|on|all|the|her|his|those|these|than|from) \$?$", re.IGNORECASE
-)
-_CONCLUDES = re.compile(r"\W*(?:So|Therefore|Thus|Hence|In total|Altogether)\b")
-_RESTATES = re.compile(r"\b(?:so|or|is)\b")
-
-
-def final_number(text: str, question: str, cut_off: bool) -> str | None:
-    return _explicit(text, question, cut_off) or (None if cut_off else _concluded(text, question))
+_OR = re.compile(r"\bor ")
+_UNIT = re.compile(r" ?%| {1,2}(?!(?:if|or|and|depending)\b)[a-z]{1,12}")
+_TWO_INTEGERS = re.compile(r"(?<![\d./])\d+ or \$?\d+(?![\d/%]|\.\d)")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
+_ORDINAL_DIGITS = re.compile(r"\b(\d{1,9})(?:st|nd|rd|th)\b")
+_ASKS_FOR_RANK = re.compile(r"\b(?:[Ww]hat|[Ww]hich) (?:place|position|rank|floor|day|row|grade)\b")
 
 
 def is_operand(text: str, end: int) -> bool:
     """Whether the number that ends here is the start of a further sum."""
-    follows = _CONTINUES.match(text, end)
+    follows = _SUM_GOES_ON.match(text, end)
     return follows is not None and "=" not in follows[0]
 
 
-def _explicit(text: str, question: str, cut_off: bool) -> str | None:
-    """The last answer that the reply marks as one."""
-    for marker in reversed(list(_MARKER.finditer(text))[-50:]):
-        if _HYPOTHETICAL.search(text, max(marker.start() - 30, 0), marker.start()):
-            continue
-        found = _marked_value(text, marker, question)
-        if found is None or (cut_off and found.end() == len(text)):
-            continue
-        if len(text) - found.end() < 4 or cut_off:
-            return canonical(found)
-        return _corrected(text[found.end() :], question) or canonical(_in_unit_asked(text, found, question))
+def _marked(mark: Mark, problem: Problem) -> str | None:
+    if plain := _PLAIN_INTEGER.fullmatch(mark.statement):
+        return plain[1]
+    text = _past_filler(mark.statement)
+    if mark.rule == "exemplar form":
+        text = _DECIMAL_COMMA.sub(".", text)
+    if mark.rule == "boxed":
+        text = with_counts_worked_out(_past_filler(text.rpartition("=")[2]))
+    found = VALUE.match(text)
+    if mark.may_be_label and not (found and _STANDS_ALONE.match(text, found.end())):
+        return None
+    calculation = leading_calculation(text)
+    first_clause = text.partition(", ")[0]
+    if "=" in first_clause and (calculation or (found and _SUM_GOES_ON.match(text, found.end()))):
+        result = VALUE.search(text, first_clause.rindex("="))
+        return _leading_value(result, problem.question) if result else None
+    if calculation and not (found and len(calculation) <= found.end()):
+        return evaluate(calculation)
+    if found:
+        return _leading_value(found, problem.question)
+    if _NO_NUMBER.match(text) or declines(text) or (mark.rule == "boxed" and "\\" in text):
+        return None
+    return ordinal_at(text.removeprefix("the ")) or _main_value(text, problem.question)
+
+
+def _past_filler(text: str) -> str:
+    filler = _FILLER.match(text)
+    return text[filler.end() :] if filler else text
+
+
+def _canonical(found: re.Match[str] | None) -> str | None:
+    return canonical(found) if found else None
+
+
+def _leading_value(found: re.Match[str], question: str) -> str | None:
+    """The value that opens a statement, unless the words after it make something else of it."""
+    text = found.string
+    if _ALGEBRA.match(text, found.end()):
+        return None
+    link = _ALTERNATIVE.match(text, found.end())
+    if link and (other := VALUE.match(text, link.end())):
+        return _one_of_two(found, link, other, question)
+    # `12 pencils cost $18` opens on a number from the question.
+    if found.start() == 0 and is_given(found, question):
+        main = main_number(_END_OF_CLAUSE.split(text, maxsplit=1)[0], question)
+        if main and not is_given(main, question) and not is_circumstance(main):
+            return canonical(main)
+    return canonical(found)
+
+
+def _one_of_two(first: re.Match[str], link: re.Match[str], second: re.Match[str], question: str) -> str | None:
+    """`8 or 9` is no answer. Of `120 seconds, or 2 minutes` it is the one that the question asks for."""
+    one, other = canonical(first), canonical(second)
+    if one is None or other is None or same_value(one, other):
+        return one
+    text = first.string
+    unit = _UNIT.match(text, second.end())
+    first_unit, second_unit = link["unit"].strip(), unit[0].strip() if unit else ""
+    is_other_unit = bool(second_unit) and second_unit not in first_unit.split()
+    if (first_unit and is_other_unit) or (first_unit == "%") != (second_unit == "%"):
+        return _in_unit_asked(text, first.end(), question) or one
+    is_list = link["word"] in ("or", "to") or not text[(unit or second).end() :].strip(" .*$)]")
+    return None if is_list else one
+
+
+def _in_unit_asked(text: str, start: int, question: str) -> str | None:
+    link = _OR.search(text, start)
+    found = VALUE.match(text, link.end()) if link else None
+    unit = _UNIT.match(text, found.end()) if found else None
+    if unit is None:
+        return None
+    name = unit[0].strip().replace("%", "percent")
+    is_asked = len(name) > 2 and any(name in sentence for sentence in sentences_of(question)[-1:])
+    return _canonical(found) if is_asked else None
+
+
+def _main_value(sentence: str, question: str) -> str | None:
+    if _ASKS_FOR_RANK.search(question) and (ordinals := _ORDINAL_DIGITS.findall(sentence)):
+        return str(int(ordinals[-1]))
+    return _canonical(main_number(sentence, question))
+
+
+def _bare(reply: str, problem: Problem) -> str | None:
+    phrase = opening_phrase(reply)
+    if phrase is None:
+        return None
+    text = _past_filler(phrase)
+    found = VALUE.match(text)
+    if len(reply) <= len(phrase) + 1:
+        return _marked(Mark("bare", text), problem) if found or ordinal_at(text) else None
+    # With more to follow, `Five broke.` is a step, and `**43 jars**` the answer.
+    is_set_off = phrase.startswith("**") or len(phrase.split()) < (2 if found and found["words"] else 3)
+    return canonical(found) if found and is_set_off and not VALUE.search(text, found.end()) else None
+
+
+def _concluded(sentences: list[str], problem: Problem) -> str | None:
+    """The main number of the last sentence that has one."""
+    if declines(sentences[0]) and not any("=" in sentence for sentence in sentences):
+        return None
+    for sentence in reversed(sentences):
+        if declines(sentence):
+            return None
+        if value := _main_value(sentence, problem.question):
+            return None if _offers_two(sentence) else value
     return None
 
 
-def _corrected(rest: str, question: str) -> str | None:
-    """What the text after a stated answer puts in its place, without marking it again."""
-    admission = _ADMISSION.search(rest)
-    if admission and "=" in rest[admission.end() :]:
-        return _concluded(rest[admission.end() :], question)
-    restated = (_leading_value(rest, cue.end()) for cue in CORRECTED.finditer(rest[:_CONCLUSION]))
-    return next((canonical(found) for found in restated if found and not _CONTINUES.match(rest, found.end())), None)
+def _offers_two(sentence: str) -> bool:
+    return "=" not in sentence and _TWO_INTEGERS.search(sentence) is not None
 
 
-def _in_unit_asked(text: str, found: re.Match[str], question: str) -> re.Match[str]:
-    """Of `120 seconds, or 2 minutes`, the one that the question asks for."""
-    link = _OR.match(text, found.end())
-    other = VALUE.match(text, link.end()) if link else None
-    unit = _UNIT.match(text, other.end()) if other else None
-    asked = SENTENCE_GAP.split(question)[-1] if unit else ""
-    return other if other and unit and unit[1].replace("%", "percent") in asked else found
-
-
-def _marked_value(text: str, marker: re.Match[str], question: str) -> re.Match[str] | None:
-    start = marker.end()
-    if marker[0].endswith("{"):
-        box = _BOX.match(text, start)
-        return VALUE.search(text, max(start, text.rfind("=", start, box.end())), box.end()) if box else None
-    if marker[0] == "####":
-        found = _leading_value(text, start)
-        return None if found is None or _HEADING.match(text, found.end()) else found
-    reach = max(marker.start() - 80, 0)
-    if text.endswith(_ANSWER_FOLLOWS_VALUE, 0, marker.start()):
-        return next(reversed(list(VALUE.finditer(text, max(reach, text.rfind(". ", reach, start)), start))), None)
-    link = _LINK.match(text, start)
-    return _announced_value(text, link.end(), question, may_be_label=marker.start() < 4) if link else None
-
-
-def _announced_value(text: str, start: int, question: str, *, may_be_label: bool) -> re.Match[str] | None:
-    """What follows `the answer is`. At the very start of a reply, `Answer:` may label the whole rationale."""
-    found = _leading_value(text, start)
-    if found and _is_list_number(text, found):
-        return None
-    if found and (not may_be_label or _STANDS_ALONE.match(text, found.end())):
-        return found
-    start, limit = _past_filler(text, start), min(start + _WINDOW, len(text))
-    end = gap.start() if (gap := SENTENCE_GAP.search(text, start, limit)) else limit
-    if text.startswith("not ", start) or REFUSAL.search(text, max(start - 4, 0), end):
-        return None
-    if may_be_label and (end < len(text.rstrip()) if found is None else "=" in text[start:end]):
-        return None
-    more_follows = gap is not None and "=" in text[end : end + _WINDOW] and not CHATTER.match(text, gap.end())
-    return found or (None if more_follows else _best_value(text, start, end, question))
-
-
-def _is_list_number(text: str, found: re.Match[str]) -> bool:
-    return found[0] == "1" and text[found.start() - 1] == "\n" and bool(_HEADING.match(text, found.end()))
-
-
-def _past_filler(text: str, start: int) -> int:
-    filler = _FILLER.match(text, start)
-    return filler.end() if filler else start
-
-
-def _leading_value(text: str, start: int) -> re.Match[str] | None:
-    """The value right at `start`, or the result if a sum starts there."""
-    start = _past_filler(text, start)
-    found = VALUE.match(text, start)
-    if found and _CONTINUES.match(text, found.end()):
-        line = text[start : start + _WINDOW].partition("\n")[0].partition(". ")[0].partition(", ")[0]
-        if "=" in line:
-            return VALUE.search(text, start + line.rindex("="))
-    return found
-
-
-def _concluded(text: str, question: str) -> str | None:
-    """Without a marker: a bare number up front, or the main number of the last sentence that has one."""
-    if (lead := leading_answer(text)) and (found := _leading_value(lead, 0)) and "=" not in lead:
-        is_alone = len(text.strip()) <= len(lead) + 1
-        if len(list(VALUE.finditer(lead))) == 1 and (is_alone or lead.startswith("**") or len(lead.split()) < 3):
-            return canonical(found)
-    text = text[-_CONCLUSION:]
-    bounds = [0, *(at for gap in SENTENCE_GAP.finditer(text) for at in gap.span()), len(text)]
-    sentences = list(zip(bounds[::2], bounds[1::2], strict=True))
-    if REFUSAL.search(text, *sentences[0]) and "=" not in text:
-        return None
-    first_chatter = next((i for i, (start, _) in enumerate(sentences) if i and CHATTER.match(text, start)), None)
-    if first_chatter and any(_CONCLUDES.match(text, start) for start, _ in sentences[first_chatter:]):
-        first_chatter = None
-    for candidates in (sentences[:first_chatter], sentences):
-        for start, end in reversed(candidates):
-            if REFUSAL.search(text, start, end) and "=" not in text[start:end]:
-                return None
-            if not text[start:end].rstrip().endswith("?") and (found := _best_value(text, start, end, question)):
-                return canonical(found)
-    return None
-
-
-def _best_value(text: str, start: int, end: int, question: str) -> re.Match[str] | None:
-    if (equals := text.rfind("=", start, end)) >= 0 and (result := VALUE.search(text, equals, end)):
-        later = _BOLD.search(text, result.end(), end) or _RESTATES.search(text, result.end(), end)
-        return (later and VALUE.search(text, later.start(), end)) or result
-    candidates = list(_stated_values(text, start, end))
-    if len(candidates) < 2:
-        return next(iter(candidates), None)
-    given = set(numbers_in(question))
-    bold = [match.span() for match in _BOLD.finditer(text, start, end)]
-    asides = [match.span() for match in _ASIDE.finditer(text, start, end)]
-
-    def rank(found: re.Match[str]) -> tuple[bool, ...]:
-        return (
-            any(left <= found.start() < right for left, right in bold),
-            not any(left <= found.start() < right for left, right in asides),
-            not found["words"],
-            not found["digits"] or value_of(re.sub(r"[^\d.]", "", found["digits"])) not in given,
-            not _CIRCUMSTANCE.search(text, max(found.start() - 9, 0), found.start()),
-        )
-
-    return max(reversed(candidates), key=rank)
-
-
-def _stated_values(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
-    for found in VALUE.finditer(text, start, end):
-        is_pronoun = found[0].lower() == "one" and end - start > 5
-        if not is_pronoun:
-            yield found
+NUMBER = Reader(_marked, _bare, _concluded)

@@ -2,16 +2,17 @@
 
 import re
 
-from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.gold import NUMERAL, agree, read_gold, value
-from cot_ablation.scoring.score import Score, overlap_metrics
+from cot_ablation.scoring.score import Attempt, Score, overlap_metrics
 from cot_ablation.text.numbers import as_decimal
 
+_RULE = "paper"
 _INNER_COMMA = re.compile(r",(?<=\S,)(?=\S)")
 _DECIMAL = re.compile(r"([-+] ?)?((?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)")
 
 
-def score_arithmetic(reply: str, problem: Problem, cut_off: bool) -> Score:
+def score_arithmetic(attempt: Attempt) -> Score:
+    reply, problem = attempt.reply, attempt.problem
     text = " ".join(_INNER_COMMA.sub("", reply.partition("Q:")[0].strip(" .")).split())
     steps = text.split(". ")
     answer = _last_decimal(steps[-1].replace(",", ""))
@@ -22,7 +23,7 @@ def score_arithmetic(reply: str, problem: Problem, cut_off: bool) -> Score:
         predicted = {numerals[-1] for step in stating if (numerals := NUMERAL.findall(step))}
         hits = sum(any(agree(found, gold) for gold in derived) for found in set(map(value, predicted)))
         metrics |= overlap_metrics(hits, len(predicted), len(derived), floor=0.01)
-    return Score(None if answer is None else as_decimal(answer), metrics)
+    return Score(None if answer is None else as_decimal(answer), metrics, _RULE)
 
 
 def _last_decimal(step: str) -> float | None:
@@ -32,7 +33,8 @@ def _last_decimal(step: str) -> float | None:
     return None
 
 
-def score_qa(reply: str, problem: Problem, cut_off: bool) -> Score:
+def score_qa(attempt: Attempt) -> Score:
+    reply, problem = attempt.reply, attempt.problem
     text = reply.partition("Question:")[0].strip(" .")
     answer = text.rpartition(". ")[2].rpartition(":")[2]
     answers = [gold.lower().strip() for gold in problem.answers]
@@ -41,7 +43,7 @@ def score_qa(reply: str, problem: Problem, cut_off: bool) -> Score:
         wanted = [*problem.entities, answers]
         found = [any(name.lower().strip() in text.lower() for name in names) for names in wanted]
         metrics["inter_recall"] = sum(found) / len(found)
-    return Score(answer.strip() or None, metrics)
+    return Score(answer.strip() or None, metrics, _RULE)
 
 
 def _set_f1(predicted: str, gold: str) -> float:

@@ -8,6 +8,7 @@ from cot_ablation.core.problem import Problem
 from cot_ablation.core.results import Triple
 from cot_ablation.models.config import Model
 from cot_ablation.models.request import Asker, Request
+from cot_ablation.scoring.answer_form import AnswerForm
 from cot_ablation.scoring.tasks import Task
 from cot_ablation.study.items import ItemList
 
@@ -16,6 +17,7 @@ from cot_ablation.study.items import ItemList
 class Plan:
     triple: Triple
     task: Task
+    answer_form: AnswerForm
     model: Model
     items: ItemList
     askers: list[Asker]

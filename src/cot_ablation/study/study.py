@@ -12,8 +12,10 @@ from cot_ablation.datasets.load import Loaded, load_file, without_exemplars
 from cot_ablation.datasets.options import OptionStyle
 from cot_ablation.datasets.refusals import line
 from cot_ablation.models.request import Asker
+from cot_ablation.scoring.answer_form import AnswerForm
 from cot_ablation.scoring.tasks import TASKS
 from cot_ablation.study import release
+from cot_ablation.study.answer_forms import answer_form_of
 from cot_ablation.study.configuration import load_datasets, load_models, require_fetched
 from cot_ablation.study.items import ItemList, frozen_items_path, generated_items, read_frozen_items, sampled_items
 from cot_ablation.study.layout import DATASETS, MODELS, cassette_path
@@ -66,9 +68,12 @@ class Study:
         model, draws = self.models[triple.model], self._draws_of(triple)
         if model.release:
             model = release.model_as_run(triple)
+        task = TASKS[self.config_of(triple).task]
+        task.check_installed()
         return Plan(
             triple=triple,
-            task=TASKS[self.config_of(triple).task],
+            task=task,
+            answer_form=AnswerForm() if model.release else answer_form_of(self.prompts[triple.dataset]),
             model=model,
             items=items,
             askers=[Asker(model, draw.prompt) for draw in draws],

@@ -8,19 +8,27 @@ from fractions import Fraction
 from cot_ablation.text.numbers import CURRENCY, SCALES, WORDS, value_of
 
 _MAX_CHARACTERS = 120
-_GROUPED = r"\d{1,3}(?:(?:,\d\d){0,3},\d{3}){1,9}(?!\d)|\d{1,3}(?:[ '\xa0\u2009\u202f]\d{3}){1,9}(?![\d-])"
+_UNENDING_DECIMALS = 6
+_FLOAT_NOISE = Fraction(1, 10**14)
+_GROUPED = r"""
+    \d{1,3}(?:(?:,\d\d){0,3},\d{3}){1,9}(?!\d)                 # by commas, also the Indian way: 1,20,000
+  | \d{1,3}(?:[ '\xa0\u2009\u202f]\d{3}){1,9}(?![\d-])         # by spaces or apostrophes
+"""
 _PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "eighth": 8, "tenth": 10}
 VALUE = re.compile(
-    rf"""(?=[-−–$€£¥₹.\d¼-¾⅐-⅞aefmnostzAEFMNORSTUZ])(?<![^\W_])(?<![\^./])(?<![^\W_]_)(?<!\d[:,])(?<!\^\{{)
+    rf"""(?=[-−–$€£¥₹.\d¼-¾⅐-⅞aefmnostzAEFMNORSTUZ])           # for speed: what a value can start with
+    (?<![^\W_\u0e00-\u0e7f\u3040-\ud7af])(?<![^\W_]_)          # not in a word, unless its script has no spaces
+    (?<![\^./])(?<!\d[:,])(?<!\^\{{)                           # not an exponent, nor the tail of another number
     (?P<minus>(?<![\w)%-])[-−–](?=\S)|(?i:minus|negative)[ ])?
     (?:{CURRENCY}[ ]?(?P<minus_inside>[-−])?|(?:US|Rs\.?|USD|EUR)\$?)?
     (?:
-        (?P<digits>(?:{_GROUPED}|\d++)(?>(?:\.\d++)?)|\.\d++)(?!st\b|nd\b|rd\b|th\b|:(?!00)\d\d)
+        (?P<digits>(?:{_GROUPED}|\d++)(?>(?:\.\d++)?)|\.\d++)
+        (?!st\b|nd\b|rd\b|th\b|:(?!00)\d\d)                    # not an ordinal, nor a time of day
         (?:
-            [ ]?/[ ]?(?P<under>\d++)
-          | (?:[ ]and)?[ ](?P<top>\d{{1,3}})/(?P<bottom>\d{{1,3}})\b
-          | [ ]?(?P<glyph>[¼-¾⅐-⅞])
-          | (?:[eE]|[ ]?[x×*][ ]?10\^\{{?)(?P<power>[-+]?\d{{1,2}})\b\}}?
+            [ ]?/[ ]?(?P<under>\d++)                                             # 3/4
+          | (?:[ ]and)?[ ](?P<top>\d{{1,3}})/(?P<bottom>\d{{1,3}})\b             # 2 1/2
+          | [ ]?(?P<glyph>[¼-¾⅐-⅞])                                              # 2½
+          | (?:[eE]|[ ]?[x×*][ ]?10\^\{{?)(?P<power>[-+]?\d{{1,2}})\b\}}?        # 3e4
         )?
         (?:[ ](?P<scale>{"|".join(SCALES)})\b)?
       | (?P<lone_glyph>[¼-¾⅐-⅞])
@@ -29,6 +37,20 @@ VALUE = re.compile(
     )""",
     re.VERBOSE,
 )
+_ORDINAL_WORDS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINAL = re.compile(
+    rf"""(?P<digits>\d{{1,9}})(?:st|nd|rd|th)\b
+      | (?P<word>{_ORDINAL_WORDS.replace(" ", "|")})(?=\W*$|[ ](?:place|position)\b)  # Unlike `First, add them`""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+
+
+def ordinal_at(text: str) -> str | None:
+    """The number of the ordinal that `text` starts with."""
+    found = _ORDINAL.match(text)
+    if found is None:
+        return None
+    return str(int(found["digits"] or _ORDINAL_WORDS.split().index(found["word"].lower()) + 1))
 
 
 def canonical(match: re.Match[str]) -> str | None:
@@ -60,9 +82,20 @@ def _magnitude(match: re.Match[str]) -> Fraction:
 
 
 def same_value(first: str, second: str) -> bool:
-    """Equal, or a fraction beside its rounding to two or more decimals."""
+    """Equal but for the noise of floating point, or one is the other's rounding."""
     if first == second or (first.isdigit() and second.isdigit()):
         return first == second
-    places = max(len(text.partition(".")[2]) for text in (first, second))
-    rounded = places >= 2 and "/" in first + second
-    return abs(Fraction(first) - Fraction(second)) <= (Fraction(1, 2 * 10**places) if rounded else 0)
+    one, other = Fraction(first), Fraction(second)
+    if abs(one - other) <= abs(other) * _FLOAT_NOISE:
+        return True
+    return _is_rounding(first, of=second) or _is_rounding(second, of=first)
+
+
+def _is_rounding(decimal: str, *, of: str) -> bool:
+    """Only a fraction or a long decimal may be rounded: to two or more places, and not out of recognition."""
+    places, exact_places = (len(text.partition(".")[2]) for text in (decimal, of))
+    if not places or not ("/" in of or exact_places >= _UNENDING_DECIMALS):
+        return False
+    error = abs(Fraction(decimal) - Fraction(of))
+    # 0.50 arrives as 0.5, so one place is held to the precision of two.
+    return error <= Fraction(1, 2 * 10 ** max(places, 2)) and error <= abs(Fraction(of)) / 20
