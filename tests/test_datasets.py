@@ -15,6 +15,7 @@ from cot_ablation.datasets.word_problems import scenarios, word_problems
 from cot_ablation.scoring.gold import read_gold
 from cot_ablation.study.study import Study
 from cot_ablation.text.words import topic_words
+from dataset_files import pairs
 from studies import CHECKOUT
 
 CLEAN = 'question,answer\n"Zoë has 1,000 figs, and 200 more?",1200\nHow much is a café ticket?,5\n'
@@ -31,10 +32,6 @@ def load(study):
         return loaded.items("sums").problems
 
     return load
-
-
-def pairs(problems):
-    return [(problem.question, problem.answers) for problem in problems]
 
 
 SAVED = {
@@ -113,7 +110,7 @@ def test_parquet(load, tmp_path):
             "a.jsonl",
             "a.jsonl: not valid JSON: Expecting value: line 2",
         ),
-        ("[1, 2]", "a.json", "a.json, item 1: expected an object"),
+        ('[{"question": "One?", "answer": 1}, 2]', "a.json", "a.json, item 2: expected an object"),
         ("question,answer", "a.docx", "a.docx: unknown format"),
     ],
 )

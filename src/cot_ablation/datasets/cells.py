@@ -44,8 +44,17 @@ def as_text(cell: object, what: str, place: str) -> str:
 
 def as_texts(cell: object, what: str, place: str) -> list[str]:
     """Of a list or of a single value, without the blank ones."""
-    items = cell if isinstance(cell, list) else [cell]
-    return [text for item in items if (text := as_text(item, what, place))]
+    if isinstance(cell, list):
+        return [text for item in cell if (text := as_text(item, what, place))]
+    text = as_text(cell, what, place)
+    return [text] if text else []
+
+
+def listed_texts(cell: object, what: str, place: str) -> list[str]:
+    """Like `as_texts`, but the list may have been written into a text cell."""
+    if isinstance(cell, str) and cell.startswith("["):
+        cell = unpacked(cell)
+    return as_texts(cell, what, place)
 
 
 def unpacked(cell: object) -> object:

@@ -30,7 +30,8 @@ def columns_not_found(cells: Mapping[str, object], finder: ColumnFinder, place: 
     if finder.dataset.template and "answer" in routes.fields:
         return StudyError(f"{message}. Correct `template` in datasets.toml; a brace of its own is written twice.")
     found = {field: dotted(route) for field, route in routes.fields.items()}
-    free = [name for name in leaves if name not in found.values()]
+    taken = {*found.values(), *map(dotted, routes.option_columns)}
+    free = [name for name in leaves if name not in taken]
     guesses = {}
     if free and "question" not in found and not finder.dataset.template:
         guesses["question"] = max(

@@ -9,6 +9,7 @@ from typing import get_args
 from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.cells import as_texts, squeezed, unpacked
 from cot_ablation.datasets.config import AnswerForm
+from cot_ablation.datasets.gold_number import number_in
 from cot_ablation.datasets.options import LETTERS, Options
 from cot_ablation.datasets.refusals import NoAnswerError, line
 from cot_ablation.datasets.tables import Row
@@ -98,6 +99,8 @@ def _by_label(gold: str, options: Options) -> str:
     label, text = gold, ""
     if written := _LETTER.fullmatch(gold):
         label, text = written[1], written[2] or ""
+        if set(labels).isdisjoint(LETTERS):
+            labels = list(LETTERS)
     for letter, known, option in zip(LETTERS, labels, options.texts, strict=False):
         if known == label.upper() and squeezed(text) in ("", squeezed(option)):
             return letter
@@ -107,7 +110,11 @@ def _by_label(gold: str, options: Options) -> str:
 def _by_text(gold: str, options: Options) -> str:
     lettered = list(zip(LETTERS, options.texts, strict=False))
     exact = "".join(letter for letter, text in lettered if text == gold)
-    return exact or "".join(letter for letter, text in lettered if squeezed(text) == squeezed(gold))
+    alike = exact or "".join(letter for letter, text in lettered if squeezed(text) == squeezed(gold))
+    if alike or not gold[-1].isdecimal() or not (number := number_in(gold)):
+        return alike
+    # Unless 2 is seen to fit "$2.00", it would pass for an index.
+    return "".join(letter for letter, text in lettered if number_in(text) == number)
 
 
 def _ambiguous(place: str, gold: str, forms: list[AnswerForm]) -> StudyError:

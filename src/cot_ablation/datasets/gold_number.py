@@ -50,6 +50,8 @@ def number_in(text: str) -> str | None:
 
 
 def with_decimal_points(text: str, row: Row, field: str, dataset: Dataset) -> str:
+    if "," not in text and "." not in text:
+        return text
     if dataset.decimal == "," and isinstance(row.fields[field], str):
         text = _marks_swapped(text)
     if _DECIMAL_COMMA.search(text) or (dataset.decimal is None and row.semicolons and _GROUPED_BY_POINT.search(text)):

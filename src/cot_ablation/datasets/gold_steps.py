@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from cot_ablation.core.errors import StudyError
-from cot_ablation.datasets.cells import as_texts, unpacked
+from cot_ablation.datasets.cells import listed_texts
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.gold_number import number_in, with_decimal_points
 from cot_ablation.datasets.tables import Row
@@ -23,8 +23,8 @@ _OPERATORS = ("+", "-", "*", "/")
 def gold_steps(row: Row, dataset: Dataset) -> str | None:
     if "steps" not in row.fields:
         return None
-    text = "\n".join(as_texts(unpacked(row.fields["steps"]), "steps", row.place))
-    if _FUNCTION.search(text):
+    text = "\n".join(listed_texts(row.fields["steps"], "steps", row.place))
+    if "," in text and _FUNCTION.search(text):
         return None
     text = with_decimal_points(text, row, "steps", dataset)
     notes = [
@@ -40,7 +40,7 @@ def gold_steps(row: Row, dataset: Dataset) -> str | None:
             return None  # An equation that is yet to be solved, such as `70-x=27`, states no derived number.
         if derived is None:
             raise StudyError(
-                f"{row.place}: the step `{item[:60]}` is not a number, an equation or a formula; correct it or blank it"
+                f"{row.place}: the step `{item[:60]}` is not a number, an equation or a formula; correct or blank it"
             )
         notes += derived
     return "\n".join(notes) or None

@@ -1,6 +1,7 @@
 """Rows of cells under a header, as in a CSV file or a sheet."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.cells import Record, is_blank
@@ -29,8 +30,7 @@ def below_header(rows: Iterable[Sequence[object]], finder: ColumnFinder, file: s
             raise StudyError(f"{place}: more cells than the header; put quotes around text that holds the separator")
         else:
             is_first = False
-            lacking = [None] * (len(keys) - len(cells))
-            yield Record(place, dict(zip(keys, [*cells, *lacking], strict=False)))
+            yield Record(place, dict(zip_longest(keys, cells[: len(keys)])))
 
 
 def _distinct(header: list[object]) -> list[str]:

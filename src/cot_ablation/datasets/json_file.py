@@ -23,8 +23,7 @@ def read_json(path: Path, finder: ColumnFinder) -> Iterator[Record]:
             value = _under(value, finder.dataset.rows, file)
         elif is_alone and isinstance(value, dict):
             value = _rows_inside(value, finder, file)
-        is_one_row = finder.dataset.header and not is_alone
-        if isinstance(value, list) and not is_one_row:
+        if isinstance(value, list) and all(isinstance(item, dict | list) for item in value[:1]):
             for position, item in enumerate(value, 1):
                 yield _record(item, finder, f"{file}, item {position}")
         else:

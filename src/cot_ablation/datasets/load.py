@@ -1,7 +1,7 @@
 """The problems that a dataset's file holds or its generator makes."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from cot_ablation.core.problem import Problem
 from cot_ablation.datasets.cells import squeezed
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.gold_letter import form_of_answers
-from cot_ablation.datasets.options import OptionStyle
+from cot_ablation.datasets.options import OptionStyle, options_in, stem_of
 from cot_ablation.datasets.refusals import NoAnswerError, line
 from cot_ablation.datasets.tables import Row, RowReader
 from cot_ablation.datasets.two_hop import two_hop
@@ -60,6 +60,9 @@ def load_file(dataset: Dataset, fixtures: Path, from_row: FromRow, style: Option
     golds = {problem.answers for problem in distinct.problems if problem.choices}
     if len(golds) == 1 and len(distinct.problems) >= _TOO_MANY_FOR_CHANCE:
         notes.append(f"The answer is always option {golds.pop()[0]}, so a liking for that letter passes for skill.")
+    if dataset.group:
+        groups = len({problem.group or problem.question for problem in distinct.problems})
+        notes.append(f"The file has {groups} groups by `{dataset.group}`; each is one unit in every interval and test.")
     return Loaded(distinct.problems, (*notes, *distinct.notes))
 
 
@@ -90,12 +93,20 @@ def _read(reader: RowReader, from_row: FromRow) -> Loaded:
     return Loaded(problems, (f"Left out {count}, such as {first_fault}.",))
 
 
-def without_exemplars(loaded: Loaded, exemplar_questions: Iterable[str]) -> Loaded:
+def without_exemplars(loaded: Loaded, exemplar_questions: Collection[str]) -> Loaded:
     """The prompt would show such an item's answer."""
     shown = set(map(squeezed, exemplar_questions))
+    stems = {(options_in(question), squeezed(stem_of(question))) for question in exemplar_questions}
+    shown_options = {options for options, _ in stems if options}
+
+    def is_shown(problem: Problem) -> bool:
+        if problem.choices in shown_options:  # They may be laid out in another way.
+            return (problem.choices, squeezed(stem_of(problem.question))) in stems
+        return squeezed(problem.question) in shown
+
     kept, leaked = [], []
     for problem in loaded.problems:
-        if squeezed(problem.question) in shown:
+        if is_shown(problem):
             leaked.append(repr(problem.question[:80]))
         else:
             kept.append(problem)

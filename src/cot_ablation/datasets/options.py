@@ -48,6 +48,12 @@ def options_in(question: str) -> tuple[str, ...]:
     return tuple(text.removesuffix(",").strip() for text in texts)
 
 
+def stem_of(question: str) -> str:
+    """What stands before the options and their heading."""
+    run = _labels_in(question)
+    return _HEADING.sub("", question[: run[0].start()]) if run else question
+
+
 def style_of(questions: Iterable[str]) -> OptionStyle:
     """As all of these questions lay their options out, or else the plain style."""
     styles = set(map(_style_of, questions))

@@ -18,14 +18,15 @@ _PLACEHOLDER = re.compile(
     )""",
     re.VERBOSE,
 )
-_CHEAP_SIGNS = re.compile(r"[\[<{]|N[U_]|number[_\d]")
+_SIGNS = ("{", "[", "<", "N_", "NUM", "number")
+"""Quicker to look for than the pattern."""
 _NUMBER_LIST = re.compile(r"[-\d.,;/\[\]\s'\"]+")
 _VALUE_BREAK = re.compile(r"[,;]?\s+|;")
 _WHOLE_FLOAT = re.compile(r"(?<=\d)\.0$")
 
 
 def check_none_left(question: str, record: Record, dataset: Dataset) -> None:
-    if dataset.fill is not None or not _CHEAP_SIGNS.search(question):
+    if dataset.fill is not None or not any(map(question.__contains__, _SIGNS)):
         return
     found = _placeholders(question, record, dataset)
     if not found:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.problem import Problem
-from cot_ablation.datasets.cells import as_texts, unpacked
+from cot_ablation.datasets.cells import as_texts, listed_texts
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.gold_letter import gold_letters
 from cot_ablation.datasets.gold_number import gold_number
@@ -80,7 +80,7 @@ def exact_problem(row: Row, dataset: Dataset) -> Problem:
 
 
 def _texts(row: Row, field: str) -> list[str]:
-    return as_texts(unpacked(row.fields.get(field)), field, row.place)
+    return listed_texts(row.fields.get(field), field, row.place)
 
 
 def _alternatives(text: str) -> tuple[str, ...]:
@@ -88,6 +88,9 @@ def _alternatives(text: str) -> tuple[str, ...]:
 
 
 def _answers(row: Row) -> tuple[str, ...]:
+    stated = row.fields.get("answer")
+    if isinstance(stated, str) and stated.isalnum():  # Most are, and a large file is read by every worker.
+        return (stated,)
     return _required([answer for text in _texts(row, "answer") for answer in _alternatives(text)], row)
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import MAX_DATASET_BYTES, check_size
-from cot_ablation.datasets.cells import Record, as_text, as_texts
+from cot_ablation.datasets.cells import Record, as_text, is_blank, listed_texts
 from cot_ablation.datasets.column_advice import columns_not_found
 from cot_ablation.datasets.columns import ColumnFinder, Routes, dotted, follow
 from cot_ablation.datasets.config import Dataset
@@ -20,6 +20,7 @@ from cot_ablation.datasets.parquet import read_parquet
 from cot_ablation.datasets.placeholders import check_none_left, with_values
 from cot_ablation.datasets.question import stated_question, with_options
 from cot_ablation.datasets.refusals import line
+from cot_ablation.datasets.template import names_in
 from cot_ablation.datasets.unsent import UnsentColumns
 from cot_ablation.datasets.workbook import read_workbook
 
@@ -59,12 +60,22 @@ class RowReader:
 
     def __iter__(self) -> Iterator[Row]:
         shapes: dict[tuple[str, ...], tuple[Routes, UnsentColumns]] = {}
+        empty_so_far = set(names_in(self.dataset.template or ""))
         for record in self._records():
             keys = tuple(record.cells)
             if keys not in shapes:
                 routes = self._routes(record)
                 shapes[keys] = routes, UnsentColumns(record, routes, self.dataset)
-            yield self._row(record, *shapes[keys])
+            routes, unsent = shapes[keys]
+            if empty_so_far:
+                empty_so_far = {
+                    name for name in empty_so_far if is_blank(follow(record.cells, routes.in_template[name]))
+                }
+            yield self._row(record, routes, unsent)
+        if shapes and empty_so_far:
+            raise StudyError(
+                f"{self.path}: the column `{min(empty_so_far)}` is empty; fill it, or take it out of `template`"
+            )
         for _, unsent in shapes.values():
             if not self.is_lenient:
                 unsent.finish()
@@ -115,7 +126,7 @@ class RowReader:
             check_none_left(question, record, dataset)
         if dataset.fill:
             question = with_values(question, fields.get("fill"), record, dataset)
-            steps = as_texts(fields.get("steps"), "steps", place)
+            steps = listed_texts(fields.get("steps"), "steps", place)
             fields["steps"] = [with_values(step, fields.get("fill"), record, dataset) for step in steps]
         if dataset.group:
             fields["group"] = as_text(fields.get("group"), "group", place) or None

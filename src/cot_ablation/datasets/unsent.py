@@ -24,6 +24,7 @@ _ABOUT_THE_ANSWER = re.compile(
 )
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _DIGIT = re.compile(r"\d")
+_YES_AND_NO = ("yes", "no", "true", "false")
 _FILLERS = ("empty", "none", "null", "nan", "n/a", "-")
 _FEWEST_WORDS = 4
 
@@ -51,7 +52,8 @@ class UnsentColumns:
             return []
         routes = self.routes
         found = [routes.fields["options"]] if "options" in routes.fields else list(routes.option_columns)
-        return [route for route in found if route not in routes.in_template.values()]
+        unsent = (route for route in found if route not in routes.in_template.values())
+        return [route for route in unsent if normalised(dotted(route)) not in self.ignored]
 
     def see(self, record: Record, question: str) -> None:
         self.rows += 1
@@ -72,7 +74,8 @@ class UnsentColumns:
         cells = [follow(record.cells, route) for route in self.options]
         with suppress(StudyError):
             options = options_of_cell(cells if len(cells) > 1 else cells[0], record.place)
-            return all(squeezed(text) in squeezed(question) for text in options.texts)
+            implied = _YES_AND_NO if self.dataset.task == "yes_no" else ()
+            return all(text in implied or text in squeezed(question) for text in map(squeezed, options.texts))
         return False
 
     def _refusal(self, record: Record, lost: list[Route], *, are_options: bool = False) -> SilentLossError:
