@@ -8,7 +8,12 @@ from typing import NamedTuple
 from cot_ablation.scoring.sentences import sentences_of
 
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han, where each character counts as a word
-_TOKEN = re.compile(rf"[{_UNSPACED}]|[^\s\d{_UNSPACED}.,:;!?。，：।()$\"*\\]+|\d+|\S")
+_TOKEN = re.compile(
+    rf"""[{_UNSPACED}]
+      | [^\s\d{_UNSPACED}.,:;!?。，：।()$"*\\]+     # a word; \w would stop at the vowel signs of Indic scripts
+      | \d+ | \S""",
+    re.VERBOSE,
+)
 _ENDS_PHRASE = re.compile(r"[\d($\"*\\]")
 _ALREADY_MARKED = re.compile(r"\banswer\b|\\boxed|####", re.IGNORECASE)
 _ORDINARY_PROSE = re.compile(r"\b(?:there|he|she|they|we)\b")

@@ -41,7 +41,12 @@ _MENTION = re.compile(
 _REJECTS = re.compile(r"\b(?:incorrect|wrong|not|neither|none|eliminated?|rule[ds]? out)\b|n['’]t\b", re.IGNORECASE)
 _ENDORSES = re.compile(r"\b(?:correct|right|best|closest|choose|pick|select|matches|corresponds)\b")
 _REASON = re.compile(r",? (?:because|since|not|rather than|while|whereas|but)\b|; ")
-_TOKEN = re.compile(r"(?<![\w)])-?\d+(?:[.,/:]\d+)*|[^\W_]+|[+<>=^]")
+_TOKEN = re.compile(
+    r"""(?<![\w)])-?\d+(?:[.,/:]\d+)*     # a whole number, date or time, with its sign
+      | [^\W_]+
+      | [+<>=^]                           # the symbols that may be all that tells two options apart""",
+    re.VERBOSE,
+)
 
 
 def score_choice(attempt: Attempt) -> Score:
@@ -125,10 +130,16 @@ def _marked(mark: Mark, problem: Problem) -> str | None:
     if may_be_text and (by_text := _by_whole_text(text, problem)):
         return by_text
     if found and letter:
-        return None if _FURTHER_LETTER.match(text, found.end()) else letter
+        return None if _offers_another(text[found.end() :], letter, problem) else letter
     if mark.may_be_label:
         return None
     return _in_sentence(text, problem) or _by_part_of_text(_REASON.split(text, maxsplit=1)[0], problem)
+
+
+def _offers_another(rest: str, letter: str, problem: Problem) -> bool:
+    """After the letter, and after its option's text if that follows."""
+    beside = rest.lstrip(").: ").removeprefix(_options(problem).get(letter, ""))
+    return any(_FURTHER_LETTER.match(text) for text in (rest, beside))
 
 
 def _bare(reply: str, problem: Problem) -> str | None:

@@ -13,7 +13,7 @@ CHATTER = re.compile(
         let[ ]me[ ]know | i[ ]hope | hope[ ]th | feel[ ]free | thanks | thank[ ]you      # taking leave
       | would[ ]you | do[ ]you | is[ ]there | if[ ]you(?:['’]d|[ ](?:would|want|need|have[ ]any|like))
       | note\**: | n\.b                                                                  # a footnote
-      | (?:quick[ ]|sanity[ ]|double.)?check\b | verif                                   # a check
+      | (?:as[ ]a[ ])?(?:quick[ ]|sanity[ ]|double.)?check(?:ing)?\b | verif             # a check
       | (?:to|let['’]?s|let[ ]me|we[ ]can)[ ](?:double.)?(?:check|verify|confirm)
       | (?:great|good)[ ]question | (?:sure|certainly|of[ ]course)\W*$                   # a greeting
     )""",
@@ -27,7 +27,7 @@ REFUSAL = re.compile(
       | \bcan(?:[ ]?not|['’]t)[ ](?:be[ ])?(?:determine|answer|solve|calculate|tell|know)
       | (?:not[ ]enough|insufficient|n['’]t[ ]enough|\bno)[ ](?:information|data)
       | \b(?:impossible|not[ ]possible|no[ ]way|unable)[ ]to
-      | \bis[ ]undefined | \bno[ ]solution""",
+      | \bis[ ]undefined | \bno[ ](?:solution|such[ ](?:number|value|integer))""",
     _FLAGS,
 )
 
@@ -42,6 +42,7 @@ RETRACTION = re.compile(
 ADMISSION = re.compile(
     rf"""{RETRACTION.pattern}
       | \bI(?:['’]ve|[ ]have)?[ ](?:forgot|missed|overlooked|mis(?:read|counted|calculated|added)|mixed|slipped)
+      | \bI[ ]\w{{1,12}}[ ](?:\w{{1,12}}[ ]){{0,2}}(?:wrongly|incorrectly)
       | \bmade[ ]an?[ ](?:\w{{1,12}}[ ])?(?:error|mistake|slip) | \bmy[ ](?:mistake|error|bad)
       | \blet[ ]me[ ](?:redo|recalculate|recompute|recount|correct|fix) | \b(?:oops|correction)\b(?![ ][a-z]{{3}})""",
     _FLAGS,
@@ -50,7 +51,7 @@ ADMISSION = re.compile(
 
 HESITATION = re.compile(
     r"""(?:(?<![a-z][ ])\b(?:wait|actually|sorry|oops|correction|hold[ ]on|hmm|on[ ]second[ ]thoughts?)
-         | \b(?:but[ ]wait|I[ ]meant?|make[ ]that|or[ ]rather)
+         | \b(?:(?:but|no|oh)[ ]wait|I[ ]meant?|make[ ]that|or[ ]rather)
         )\b
         (?>(?:[\s,.:!—]|-[ ]|\b(?:no|wait)\b(?=,?[ ]\w)){0,9})
         (?P<restates>(?:it|that)(?:['’]s|[ ]is|[ ]should[ ]be|[ ]was)[ ](?:actually[ ])?)?""",
@@ -61,7 +62,8 @@ HESITATION = re.compile(
 DELIBERATION = re.compile(
     r"""\b(?:hmm+|wait|maybe|perhaps|alternatively|actually|however|hold[ ]on|not[ ]sure|unless|reconsider|again)\b
       | (?:^|[.,!?\n][ ]?)but\b | \blet(?:[ ]me(?![ ]know)|['’]s|[ ]us)\b | \bI[ ](?:should|need|must|want|will)\b
-      | \b(?:double.|re-?)check | \banother[ ](?:way|approach|method)""",
+      | \b(?:double.|re-?)check | \banother[ ](?:way|approach|method)
+      | \b(?:could|might)[ ](?:mean|be) | \bthe[ ](?:problem|question)[ ](?:also[ ])?(?:says|said|states|asks)""",
     _FLAGS,
 )
 """Shows that the model had not made up its mind."""

@@ -9,9 +9,18 @@ from cot_ablation.scoring.run_on import without_run_on
 from cot_ablation.scoring.score import Attempt, Score
 from cot_ablation.scoring.sentences import WINDOW, declines, sentences_of
 
-_SET_OFF = re.compile(r"""\*\*(.+?)\*\*|`+(.+?)`+|"(.+?)"|“(.+?)”|(?<!\w)'(.+?)'(?!\w)|\$(.+?)\$""")
+_SET_OFF = re.compile(
+    r"""\*\*(.+?)\*\* | `+(.+?)`+ | \$(.+?)\$      # bold, code or a formula
+      | "(.+?)" | “(.+?)” | (?<!\w)'(.+?)'(?!\w)   # quotes, which an apostrophe is not""",
+    re.VERBOSE,
+)
 _TYPE_FACE = re.compile(r"\\(?:text|math)[a-z]{0,4}\{([^{}]*)\}")
-_AFTERWORD = re.compile(r",? (?:because|since|which is)\b.*|</answer>.*|(?<=\w) \([a-z]+ [^()]*\)\.?$")
+_AFTERWORD = re.compile(
+    r""",?[ ](?:because|since|which[ ]is)\b.*
+      | </answer>.*
+      | (?<=\w)[ ]\([a-z]+[ ][^()]*\)\.?$      # a remark in brackets, unlike brackets as the answer""",
+    re.VERBOSE,
+)
 _LEADS_TO_ANSWER = re.compile(r"(?:(?<!\d):|\b(?:is|are|gives(?: us)?|get|yields|becomes|spells)\b:?) ")
 _SYMBOL = re.compile(r"\w+|[^\s,]")
 

@@ -11,7 +11,8 @@ from fractions import Fraction
 from cot_ablation.text.numbers import DIGITS
 
 _ROOT, _PI = r"(?:\\?sqrt|√)", r"(?:\\pi\b|π|pi\b)"
-_FACTOR = rf"(?:[({{]|{_ROOT}[ ]?|-){{0,6}}(?:\$?{DIGITS}|{_PI})[²³)}}]{{0,6}}"
+_OPENERS, _CLOSERS = rf"(?:[({{]|{_ROOT}[ ]?|-){{0,6}}", r"[²³)}]{0,6}"
+_FACTOR = rf"{_OPENERS}(?:\$?{DIGITS}|{_PI}){_CLOSERS}"
 _CALCULATION = re.compile(
     rf"""{_FACTOR}
     (?: [ ]?(?:[-+*/×÷−·^]|x(?=[ ]))[ ]?{_FACTOR}     # an operator,
@@ -19,7 +20,12 @@ _CALCULATION = re.compile(
     ){{0,20}}""",
     re.VERBOSE,
 )
-_OPERATION = re.compile(rf"[\d)}}] ?[-+*×÷−·^x] ?[-({{$]*\d|[)}}]/|[²³]|{_ROOT}|{_PI}")
+_OPERATION = re.compile(
+    rf"""[\d)}}][ ]?[-+*×÷−·^x][ ]?[-({{$]*\d     # an operator between numbers,
+      | [)}}]/                                    # a division that is no plain fraction,
+      | [²³] | {_ROOT} | {_PI}""",
+    re.VERBOSE,
+)
 _COUNTING = re.compile(r"(\d{1,2})!|\\d?binom\{(\d{1,3})\}\{(\d{1,3})\}")
 _AS_PYTHON = [
     (re.compile(pattern), replacement)

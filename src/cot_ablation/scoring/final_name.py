@@ -26,14 +26,23 @@ _NUMBERED = re.compile(r"\b(?:Nos?|Op|Pt|Ch)\.$")
 _COPULA = re.compile(
     r"""(?: [ ](?:is|was|are|were|would[ ]be|lies|stands) | (?<=\bIt)['’]s | (?<=\bThat)['’]s )
         (?:[ ](?:born|[a-z]{2,12}ed|written|found|built))?
-        (?:[ ](?:in|by|on|at|after))?[ ]""",
+        (?:[ ](?:in|by|on|at|to|after))?[ ]""",
     re.VERBOSE,
 )
 _PRONOUN = re.compile(r"(?:He|She|It|Its|They|His|Her|Their|This|That|There)\b")
 _CAPITALISED = r"[A-ZÀ-Þ\d][\w'’-]*"
-_PROPER_NAME = re.compile(rf"{_CAPITALISED}(?:(?:\.?[ ]|[ ](?:of|the|de|da|van|von)[ ]|,[ ](?=\d)){_CAPITALISED})*")
+_PROPER_NAME = re.compile(
+    rf"""{_CAPITALISED}
+    (?: (?: \.?[ ]                                # J. Reed
+          | [ ](?:of|the|de|da|van|von)[ ]        # Isle of Orm
+          | ,[ ](?=\d)                            # May 4, 1911
+        ) {_CAPITALISED}
+    )*""",
+    re.VERBOSE,
+)
 _PLACE_OR_TIME = re.compile(r"\b(?:in|at|on) \**[A-ZÀ-Þ\d]")
 _ASKS_PLACE_OR_TIME = re.compile(r"\b(?:where|when|(?:what|which) (?:city|town|country|place|year))\b", re.IGNORECASE)
+_ASKS_ATTRIBUTE = re.compile(r"\b(?:what|who) (?:is|was) the ([a-z]+) of\b", re.IGNORECASE)
 _ASKS_COUNT = re.compile(r"\bhow many\b", re.IGNORECASE)
 
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -100,8 +109,19 @@ def _concluded(sentences: list[str], problem: Problem) -> str | None:
     if REFUSAL.search(sentences[0]) and not shares_topic(sentence, topic_words(question)):
         return None
     bold = [name for name in _BOLD.findall(sentence) if name.lower() not in question.lower()]
-    name = _named_in(bold[-1] if bold else sentence, question)
+    name = _named_in(bold[-1] if bold else _subject_if_new(sentence, question), question)
     return _uncut(name, sentence[max(sentence.find(name or ""), 0) :], problem)
+
+
+def _subject_if_new(sentence: str, question: str) -> str:
+    """`Ada Quill founded the museum` repeats the verb of `Who founded the museum?` after its answer."""
+    subject = _PROPER_NAME.match(sentence)
+    if subject is None or subject[0] in ("The", "A", "An") or _is_known(subject[0], question):
+        return sentence
+    if _PRONOUN.match(sentence) or _COPULA.search(sentence):
+        return sentence
+    predicate = " ".join(sentence[subject.end() :].split()[:2]).rstrip(".")
+    return subject[0] if " " in predicate and predicate[0].islower() and predicate in question else sentence
 
 
 def _elaborates(sentence: str, before: str, question: str) -> bool:
@@ -115,6 +135,8 @@ def _elaborates(sentence: str, before: str, question: str) -> bool:
     if _BOLD.search(sentence) and not _BOLD.search(before):
         return False
     if _ASKS_PLACE_OR_TIME.search(question) and _PLACE_OR_TIME.search(sentence) and not _PLACE_OR_TIME.search(before):
+        return False
+    if (attribute := _ASKS_ATTRIBUTE.search(question)) and attribute[1] not in before:
         return False
     return not shares_topic(sentence, topic_words(question) - topic_words(before))
 

@@ -23,10 +23,16 @@ _NO_NUMBER = re.compile(r"(?:infinit|undefined|unknown|impossible|indetermin|non
 _ALGEBRA = re.compile(
     r"""[a-z][ ]?[-+][ ]?\d | [nxy](?:\^|\W*$)       # 2n + 1 and 3x, unlike 54m^2
       | [ ]?[-+*][ ]?[a-z]\b(?![ '’]\w)              # 5 + k
+      | \^(?!\{?[ ]?(?:st|nd|rd|th))                 # 2^n, unlike 12^{th}
       | [ ]?\\(?:sqrt|pi|log|ln|sin|cos|tan|pm)      # what `evaluate` could not work out""",
     re.VERBOSE,
 )
-_SUM_GOES_ON = re.compile(r"[ )%A-Za-z]{0,16}?(?:[-+*/×÷−^=]|\bx\b) ?[($]{0,2}\.?\d")
+_SUM_GOES_ON = re.compile(
+    r"""[ )%A-Za-z]{0,16}?          # past any unit,
+        (?:[-+*/×÷−^=]|\bx\b)       # an operator
+        [ ]?[($]{0,2}\.?\d          # and another number""",
+    re.VERBOSE,
+)
 _STANDS_ALONE = re.compile(r"[%*]{0,3}(?: [a-z]{1,15})?(?:[,.;<]| \(|$)")
 _END_OF_CLAUSE = re.compile(r", |; | \(| (?:because|since|as|which)\b")
 _ALTERNATIVE = re.compile(
@@ -39,7 +45,13 @@ _OR = re.compile(r"\bor ")
 _UNIT = re.compile(r" ?%| {1,2}(?!(?:if|or|and|depending)\b)[a-z]{1,12}")
 _TWO_INTEGERS = re.compile(r"(?<![\d./])\d+ or \$?\d+(?![\d/%]|\.\d)")
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d\d?\b)")
-_ORDINAL_DIGITS = re.compile(r"\b(\d{1,9})(?:st|nd|rd|th)\b")
+_ORDINAL_DIGITS = re.compile(r"\b[0-9]{1,9}(?:st|nd|rd|th)\b")
+_POWER_OR_ROOT = re.compile(
+    r"""(?<![\d.])[\d.]{0,20}                   # the base or factor
+        (?: (?<=\d)(?:\^|\\pi|π) | \\sqrt | √ )
+        \{?\d*""",
+    re.VERBOSE,
+)
 _ASKS_FOR_RANK = re.compile(r"\b(?:[Ww]hat|[Ww]hich) (?:place|position|rank|floor|day|row|grade)\b")
 
 
@@ -126,9 +138,14 @@ def _in_unit_asked(text: str, start: int, question: str) -> str | None:
 
 
 def _main_value(sentence: str, question: str) -> str | None:
-    if _ASKS_FOR_RANK.search(question) and (ordinals := _ORDINAL_DIGITS.findall(sentence)):
-        return str(int(ordinals[-1]))
-    return _canonical(main_number(sentence, question))
+    found = main_number(sentence, question)
+    ordinals = [ordinal for ordinal in _ORDINAL_DIGITS.findall(sentence) if ordinal not in question]
+    if ordinals and (found is None or _ASKS_FOR_RANK.search(question)):
+        return ordinal_at(ordinals[-1])
+    if found and (power := _POWER_OR_ROOT.search(sentence)) and power.start() <= found.start() < power.end():
+        calculation = leading_calculation(sentence[power.start() :])
+        return evaluate(calculation) if calculation else None
+    return _canonical(found)
 
 
 def _bare(reply: str, problem: Problem) -> str | None:

@@ -11,7 +11,11 @@ from cot_ablation.text.values import VALUE
 _BOLD = re.compile(r"\*\*[^*\n]{1,120}\*\*")
 _DISOWNED = re.compile(r"\([^()]{0,200}\)|\b(?:not|instead of|rather than) \$?[\d.,]{1,20}")
 _SUBORDINATE = re.compile(
-    r"(?<=\w) (?:after|because|since|when|to (?:save|buy|pay|reach|cover|fill|earn|afford|finish|make))\b[^,=]{1,80}"
+    r"""(?<=\w)[ ]
+        (?: after | because | since | when
+          | to[ ](?!(?:be|have|a|an|the|about|around|approximately)\b)[a-z]{2,12}     # a purpose: to save $42
+        )\b[^,=]{1,80}""",
+    re.VERBOSE,
 )
 _RESULT_WORDS = r"(?:result(?:s|ing) in|to get|we get|giv(?:es|ing)|leav(?:es|ing)|yield(?:s|ing)|equals|total of)"
 _AFTER_RESULT_WORDS = re.compile(rf"\b{_RESULT_WORDS} (?:us )?$")

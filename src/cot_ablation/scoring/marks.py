@@ -45,16 +45,38 @@ _NOT_ITS_OWN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"""^\W*(?:(?:but|and|however),?[ ])?(?:if|had|were|note|otherwise|alternatively|for[ ]comparison|check)\b
-      | ^\( | \b(?:instead|this|that)[ ]$ | \binstead\b""",
+    r"""^\W*(?:(?:but|and|however),?[ ])?
+        (?:if|had|were|unless|in[ ]case|note|otherwise|alternatively|for[ ]comparison|check)\b
+      | ^\( | \binstead\b
+      | \b(?:this|that|(?:of|on)[ ](?:the|our|my))[ ]$      # talk about the answer: a proof of the answer""",
     re.VERBOSE | re.IGNORECASE,
 )
-_REMARK = re.compile(r"(?:correct|right|reasonable|consistent|verified|confirmed|above|rounded|given|expressed|in)\b")
-_NO_STATEMENT = re.compile(r"not\b|1[.)] +\**[A-Za-z]|.*:\**$")  # A denial, or a list or heading that leads on
-_GSM8K_ANSWER = re.compile(r" ?[-−$]{0,2}\d(?!\d?[.):] +\**[A-Za-z])|[^\n]{1,200}\s*\Z")  # Unlike a markdown heading
+_REMARK = re.compile(
+    r"""(?:(?:therefore|thus|indeed)[ ])?
+        (?:correct|right|reasonable|consistent|verified|confirmed|unique|above|rounded|given|expressed|in)\b""",
+    re.VERBOSE,
+)
+_JSON_VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|[^,}]*')
+_NO_STATEMENT = re.compile(
+    r"""not\b                     # a denial
+      | 1[.)][ ]+\**[A-Za-z]      # the start of a numbered list
+      | .*:\**$                   # a heading, or `as follows:` """,
+    re.VERBOSE,
+)
+_GSM8K_ANSWER = re.compile(
+    r"""[ ]?[-−$]{0,2}\d (?!\d?[.):][ ]+\**[A-Za-z])   # a number that numbers no markdown heading,
+      | [^\n]{1,200}\s*\Z                              # or anything on the last line""",
+    re.VERBOSE,
+)
 _BRACE = re.compile(r"\\.|[{}]")
 _UNBRACED = re.compile(r" ([^\s$]{1,80})")
-_BETWEEN_BOXES = re.compile(r"[\s$\\()\[\]]{0,8}(?:,|,? ?(?:and|or))[\s$\\()\[\]]{0,8}(?:[a-z] ?= ?)?")
+_BETWEEN_BOXES = re.compile(
+    r"""[\s$\\()\[\]]{0,8}          # LaTeX's delimiters
+        (?: , | ,?[ ]?(?:and|or) )
+        [\s$\\()\[\]]{0,8}
+        (?:[a-z][ ]?=[ ]?)?         # x =""",
+    re.VERBOSE,
+)
 
 
 class Mark(NamedTuple):
@@ -123,6 +145,8 @@ def _stated(rule: str, marker: re.Match[str], start: int) -> Mark | None:
         start = skipped.end()
     line = reply[start : start + WINDOW].partition("\n")[0]
     statement = line if line[:-1].isdecimal() else first_sentence(line)
+    if reply.startswith('":', marker.end()) and (value := _JSON_VALUE.match(line)):
+        statement = line = value[0]
     if not statement or _NO_STATEMENT.match(statement):
         return None
     end = start + len(statement)

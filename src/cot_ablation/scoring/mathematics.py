@@ -12,9 +12,20 @@ from cot_ablation.scoring.score import Attempt, Score
 from cot_ablation.scoring.sentences import WINDOW, declines
 from cot_ablation.text.values import canonical
 
-_FORMULA = re.compile(r"(?<!\\)\$\$?((?:\\.|[^$\\])+)\$\$?|\\\((.+?)\\\)|\\\[(.+?)\\\]")
+_FORMULA = re.compile(
+    r"""(?<!\\)\$\$? ((?:\\.|[^$\\])+) \$\$?     # between dollar signs that are no currency
+      | \\\( (.+?) \\\)
+      | \\\[ (.+?) \\\]""",
+    re.VERBOSE,
+)
 _JOINS_FORMULAS = re.compile(r",? (?:and|or) |, ?")
-_WORD = re.compile(r"(?<![\\{a-zA-Z])(?!(?:sqrt|sin|cos|tan|log|exp|and)\b)[a-zA-Z]{3,}\b(?![^{}]{0,40}\})")
+_WORD = re.compile(
+    r"""(?<![\\{a-zA-Z])                         # no command,
+        (?!(?:sqrt|sin|cos|tan|log|exp|and)\b)   # no function or link of a list,
+        [a-zA-Z]{3,}\b                           # longer than a product of variables,
+        (?![^{}]{0,40}\})                        # and not within braces""",
+    re.VERBOSE,
+)
 _AFTERWORD = re.compile(r",? (?:because|since|which|where)\b.*|</answer>.*")
 _DELIMITERS_ONLY = re.compile(r"[\s$\\\[\].]*")
 

@@ -157,6 +157,7 @@ def _reworked(rest: str, attempt: Attempt, reader: Reader) -> str | None:
         return reader.marked(marked, attempt.problem)
     sentences = sentences_of(reworking)
     has_new_result = "=" in reworking or any(map(cues.CONCLUDES.match, sentences))
-    if has_new_result or (cue.re is cues.ADMISSION and len(sentences) > 1):
+    says_more = len(sentences) > 1 or reworking.startswith(":") or ", so " in reworking
+    if has_new_result or (cue.re is cues.ADMISSION and says_more):
         return _concluded(reworking, attempt.problem, reader)
     return None

@@ -3,11 +3,12 @@
 import re
 from itertools import islice
 
-from cot_ablation.scoring.cues import ADMISSION, CHECK, DELIBERATION
+from cot_ablation.core.problem import Problem
+from cot_ablation.scoring.cues import ADMISSION, CHECK, HESITATION
 from cot_ablation.scoring.marks import MOST_MARKERS, Mark, mark_at, markers_in
 from cot_ablation.scoring.score import Attempt
 from cot_ablation.scoring.sentences import WINDOW
-from cot_ablation.text.numbers import numerals_in
+from cot_ablation.text.numbers import numbers_in
 from cot_ablation.text.words import topic_words
 
 _END_OF_TURN = re.compile(r"<\|(?:im_start|im_end|endoftext|eot_id|user)\|>")
@@ -24,11 +25,16 @@ _MAY_HAVE_LABEL = re.compile(r"Q|Problem|Next q|Instruction|INST|Human|User")
 _SETS_THE_SCENE = re.compile(
     r"""\W*$ | .*:\**$ | \#                                    # a blank line or a heading
       | [-*•][ ][^=]*$                                         # a listed fact
-      | \W*(?:let|sure|okay|first|to[ ]answer|we[ ]need|I[ ]need|I['’]ll)\b[^=\d]*$""",
+      | \W*(?:let|sure|okay|first|to[ ]answer|we[ ]need|I[ ]need|I['’]ll)\b[^=\d]*$
+      | [^=\d]*\b(?:steps|parts|(?:sub-?)?questions)\W*$       # a plan""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NEW_TASK = re.compile(r"[?？]|\n(?:[^\n]{0,300}\. )?(?:Find|Calculate|Compute|Solve|Evaluate|Simplify|Name|Sort) ")
-_SELF_TALK = re.compile(r"\b(?:right|correct|sure|sense|why)\?|\b(?:[Dd]id|[Hh]ave|[Aa]m) (?:I|we)\b")
+_NEW_TASK = re.compile(
+    r"""[?？]
+      | \n(?:[^\n]{0,300}\.[ ])?(?:Find|Calculate|Compute|Solve|Evaluate|Simplify|Name|Sort)[ ]""",
+    re.VERBOSE,
+)
+_SELF_TALK = re.compile(r"\b(?:right|correct|sure|sense|[Ww]hy)\?|\b(?:I|[Ww]e|Let|But|However)\b")
 
 
 def without_run_on(attempt: Attempt) -> Attempt:
@@ -79,7 +85,7 @@ def _labelled_question(attempt: Attempt, marks: list[Mark]) -> int:
         else:
             asked = reply[label.end() : label.end() + WINDOW].strip("* \n").partition("\n")[0]
             in_series = _opens_series(label, asked, attempt.problem.question)
-            if not in_series and not _restates(asked, attempt.problem.question):
+            if not in_series and not _restates(asked, attempt.problem):
                 return label.start()
     return len(reply)
 
@@ -91,11 +97,14 @@ def _opens_series(label: re.Match[str], asked: str, question: str) -> bool:
     return label["number"] == "1" or all(map(_SETS_THE_SCENE.match, lines_before))
 
 
-def _restates(asked: str, question: str) -> bool:
-    """It brings no new number and no new topic."""
+def _restates(asked: str, problem: Problem) -> bool:
+    """It brings no new number and no new topic. A new word problem would need numbers, whatever its words."""
     asked = asked.partition("?")[0]
-    has_new_numbers = not set(numerals_in(asked)) <= set(numerals_in(question))
-    return bool(asked) and not has_new_numbers and topic_words(asked) <= topic_words(question)
+    given, stated = set(numbers_in(problem.question)), set(numbers_in(asked))
+    if not asked or not stated <= given:
+        return False
+    is_word_problem = len(given) > 1 and not problem.choices
+    return (is_word_problem and not stated) or topic_words(asked) <= topic_words(problem.question)
 
 
 def _further_answers(reply: str, marks: list[Mark]) -> int:
@@ -109,7 +118,7 @@ def _further_answers(reply: str, marks: list[Mark]) -> int:
 
 
 def _has_second_thoughts(text: str) -> bool:
-    return any(cue.search(text) for cue in (_SELF_TALK, DELIBERATION, ADMISSION, CHECK))
+    return any(cue.search(text) for cue in (_SELF_TALK, HESITATION, ADMISSION, CHECK))
 
 
 def _is_final(reply: str, mark: Mark) -> bool:

@@ -10,7 +10,9 @@ WINDOW = 1000
 
 # Ends that `SENTENCE_GAP` passes over: in other scripts, and after an initial, as in "plan B. It is".
 _FURTHER_GAP = re.compile(
-    r"(?<=[。！？।])\s*|(?<=\.) (?=(?:He|She|It|They|The|This|That|So|Therefore|I|Would|Let|Wait|Do)\b[ ,'’])"
+    r"""(?<=[。！？।])\s*
+      | (?<=\.)[ ](?=(?:He|She|It|They|The|This|That|So|Therefore|I|Would|Let|Wait|Do)\b[ ,'’])""",
+    re.VERBOSE,
 )
 _OPENING_PHRASE = re.compile(
     r"""\s*

@@ -17,7 +17,7 @@ _FLAGS = re.VERBOSE | re.IGNORECASE
 
 _OPENS = re.compile(rf"{_FILLER}{_WORD}", _FLAGS)
 # `No, it sinks`, unlike `No fish can fly`.
-_OPENS_ALONE = re.compile(rf"{_FILLER}{_WORD}(?![ ](?!because|since|as\b|it\b|they\b)\w)", _FLAGS)
+_OPENS_ALONE = re.compile(rf"{_FILLER}{_WORD}(?![ ](?!(?:because|since|as|it|they|he|she|you|the|there)\b)\w)", _FLAGS)
 _PREDICATE = re.compile(
     rf"""(?:\b(?:is|be|to|as|say|was)|[=:,—]) (?:[ ](?:therefore|thus|indeed))? [ ]   # the claim is
          [*"'`]{{0,2}} {_WORD} [*"'`]{{0,2}}                                           # true,

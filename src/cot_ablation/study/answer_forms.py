@@ -14,9 +14,10 @@ def answer_form_of(prompts: DatasetPrompts) -> AnswerForm:
 
 
 def _rationales(prompts: DatasetPrompts) -> list[str]:
+    """As they were sent, where that is stored."""
     written = prompts.written(CHAIN_OF_THOUGHT)
-    if written is None:
-        return [exemplar.rationale for exemplar in prompts.exemplars.exemplars] if prompts.config.prompts else []
-    if not written.exists():  # A folder of written prompts need not have this one
+    if (written or prompts.frozen_path(CHAIN_OF_THOUGHT, 0)).exists():
+        return [shown.answer for shown in prompts.draw(CHAIN_OF_THOUGHT, 0).prompt.demonstrations]
+    if written or not prompts.config.prompts:  # A folder that lacks this prompt, or our own exemplars
         return []
-    return [shown.answer for shown in prompts.draw(CHAIN_OF_THOUGHT, 0).prompt.demonstrations]
+    return [exemplar.rationale for exemplar in prompts.exemplars.exemplars]
