@@ -16,7 +16,7 @@ _TOKEN = re.compile(
 )
 _ENDS_PHRASE = re.compile(r"[\d($\"*\\]")
 _ALREADY_MARKED = re.compile(r"\banswer\b|\\boxed|####", re.IGNORECASE)
-_ORDINARY_PROSE = re.compile(r"\b(?:there|he|she|they|we)\b")
+_ORDINARY_PROSE = re.compile(r"\b(?:there|he|she|they|we)\b|^(?:so|thus|hence|therefore),?$")
 _LONGEST_CLOSING = 40
 _LONGEST_ANSWER = 10
 
@@ -42,7 +42,8 @@ def answer_form(answer_pattern: str | None, rationales: Sequence[str]) -> Answer
         return AnswerForm(pattern)
     answers = {closing.rpartition(phrase)[2].strip() for closing in closings if phrase in closing}
     spaced_freely = r"\s*".join(map(re.escape, _TOKEN.findall(phrase)))
-    return AnswerForm(pattern, re.compile(spaced_freely, re.IGNORECASE), _shared_ending(answers))
+    whole_words = rf"(?<![a-z]){spaced_freely}(?!(?<=[a-z])[a-z])"
+    return AnswerForm(pattern, re.compile(whole_words, re.IGNORECASE), _shared_ending(answers))
 
 
 def _shared_phrase(closings: list[str]) -> str | None:
@@ -53,7 +54,7 @@ def _shared_phrase(closings: list[str]) -> str | None:
 
 
 def _phrases(closing: str) -> set[str]:
-    """The runs of two or more tokens that leave room for a short answer after them."""
+    """The runs of tokens that leave room for a short answer after them."""
     tokens = list(_TOKEN.finditer(closing))[-_LONGEST_CLOSING:]
     phrases = set()
     for first, opening in enumerate(tokens):
@@ -61,8 +62,10 @@ def _phrases(closing: str) -> set[str]:
             token = tokens[last]
             if _ENDS_PHRASE.match(token[0]):
                 break
-            is_sign = not any(map(str.isalnum, token[0])) and len(token[0]) > 1
-            if (last > first or is_sign) and len(tokens) - last - 1 <= _LONGEST_ANSWER:
+            following = len(tokens) - last - 1
+            # One token will do, as `정답은` or `=>` does, if the sentence holds little but it and the answer.
+            is_enough = last > first or (first == 0 and following <= 2 and len(token[0]) > 1)
+            if is_enough and following <= _LONGEST_ANSWER:
                 phrases.add(closing[opening.start() : token.end()])
             if token[0] in ":：":
                 break

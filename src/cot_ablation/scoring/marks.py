@@ -114,8 +114,7 @@ def mark_at(marker: re.Match[str], form: AnswerForm) -> Mark | None:
     """None where the marker's word is put to another use."""
     reply = marker.string
     if marker.re is form.phrase:
-        mark = _stated("exemplar form", marker, marker.end())
-        return mark and mark._replace(statement=mark.statement.rstrip("。").removesuffix(form.ending))
+        return _in_exemplar_form(marker, form.ending)
     if marker[0].startswith("\\"):
         return _boxed(marker)
     if marker[0] == "####":
@@ -131,6 +130,14 @@ def mark_at(marker: re.Match[str], form: AnswerForm) -> Mark | None:
     if link and mark and (link["conditional"] or (not is_plain and _ASIDE.search(lead_in))):
         return mark._replace(is_firm=False)
     return mark
+
+
+def _in_exemplar_form(marker: re.Match[str], ending: str) -> Mark | None:
+    mark = _stated("exemplar form", marker, marker.end())
+    if mark is None:
+        return None
+    statement = mark.statement.rstrip(".。।").removesuffix(ending)
+    return mark._replace(statement=statement, may_be_label=mark.may_be_label and marker[0].endswith(":"))
 
 
 def _lead_in(marker: re.Match[str]) -> str:

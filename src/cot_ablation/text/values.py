@@ -1,5 +1,6 @@
 """One stated value, in any common notation, as a plain integer, decimal or `a/b`."""
 
+import math
 import re
 import unicodedata
 from decimal import Decimal
@@ -57,8 +58,10 @@ def canonical(match: re.Match[str]) -> str | None:
     """None for a match of `VALUE` that is absurdly long or divides by zero."""
     if len(match[0]) > _MAX_CHARACTERS:
         return None
-    if (digits := match[0].lstrip("$").replace(",", "")).isdecimal():
-        return str(int(digits))
+    # Most values are plain, and `Fraction` is slow.
+    whole, _, decimals = match[0].lstrip("$").replace(",", "").partition(".")
+    if whole.isdecimal() and (not decimals or (decimals.isascii() and decimals.isdecimal())):
+        return f"{int(whole)}.{decimals}".rstrip("0").removesuffix(".")
     try:
         value = _magnitude(match) * (-1 if match["minus"] or match["minus_inside"] else 1)
     except ZeroDivisionError:
@@ -85,6 +88,8 @@ def same_value(first: str, second: str) -> bool:
     """Equal but for the noise of floating point, or one is the other's rounding."""
     if first == second or (first.isdigit() and second.isdigit()):
         return first == second
+    if "/" not in first + second and not math.isclose(float(first), float(second), rel_tol=0.1):
+        return False  # As most wrong answers are, without the cost of exact arithmetic
     one, other = Fraction(first), Fraction(second)
     if abs(one - other) <= abs(other) * _FLOAT_NOISE:
         return True
