@@ -33,6 +33,8 @@ def read(own, **keys):
         {"Option 1": "a sieve", "Option 2": "a jug", "Option 3": "a net", "answer": "B) a jug"},
         {"options": "['a sieve' \"a jug\"\n 'a net']", "answer": "Option B"},
         {"options": "{'text': array(['a sieve', 'a jug', 'a net'], dtype=object), 'label': ['A', 'B', 'C']}"},
+        {"options": "{1: 'a sieve', 2: 'a jug', 3: 'a net'}", "answer": 2},
+        {"num_options": 3, "Answer options": TEXTS},
         {"options": "a ) a sieve , b ) a jug , c ) a net", "correct": "b"},
         {"options": "a sieve | a jug | a net", "answer": ["B"]},
         {"question": SENT, "options": TEXTS},

@@ -105,6 +105,11 @@ def test_placeholders_are_filled_or_kept_as_the_refusal_offers(file, question, o
     assert [own.problems(fill=choice)[0].question for choice in (fill, False)] == [STORIES[0], question]
 
 
+def test_where_the_first_row_may_be_an_item_a_header_is_offered_too(file):
+    items, _ = file("own.tsv", "Capital of Peru\tLima\nCapital of Mali\tBamako\n", task="qa").as_advised(choosing=1)
+    assert pairs(items.problems) == [("Capital of Peru", ("Lima",)), ("Capital of Mali", ("Bamako",))]
+
+
 def test_a_placeholder_without_a_value_is_refused(file):
     own = file("own.csv", "question,numbers,answer\nAdd number0 to number2.,1 2,3\n")
     assert "row 2: found no value for the placeholder `number2`" in own.refusal(fill="numbers")

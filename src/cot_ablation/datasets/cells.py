@@ -67,7 +67,9 @@ def unpacked(cell: object) -> object:
     with_commas = _QUOTED.sub(lambda found: f"{found[1]}," if found[2] else found[1], cell)
     with suppress(ValueError, TypeError, SyntaxError, RecursionError), warnings.catch_warnings(action="ignore"):
         value = ast.literal_eval(_NUMPY_WRAPPING.sub("", with_commas))
-        return value if isinstance(value, list | dict) else cell
+        if isinstance(value, dict):
+            return {str(key): inner for key, inner in value.items()}
+        return value if isinstance(value, list) else cell
     return cell
 
 

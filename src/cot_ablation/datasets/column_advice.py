@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from string import ascii_uppercase
 
 import msgspec
@@ -10,6 +10,7 @@ import msgspec
 from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.cells import is_blank
 from cot_ablation.datasets.columns import ColumnFinder, Route, dotted, normalised
+from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.refusals import line
 
 _LIKE_DATA = re.compile(r"[-+$]?[\d.,/ ]+|.*[?\uff1f。].*|.{40,}", re.DOTALL)
@@ -56,11 +57,19 @@ def header_not_found(rows: Iterable[Sequence[object]], finder: ColumnFinder, pla
     if any(map(_LIKE_DATA.fullmatch, first)):
         return no_header(first, finder, place)
     below = filled[1] if len(filled) > 1 else first
-    return columns_not_found(dict(zip(first, [*below, *[""] * len(first)], strict=False)), finder, place)
+    other_names = columns_not_found(dict(zip_longest(first, below[: len(first)])), finder, place)
+    if finder.dataset.template or finder.routes(dict.fromkeys(first), place).fields:
+        return other_names
+    header = line("header", _likely_header(first, finder.dataset))
+    return StudyError(f"{other_names}If that row is already an item, and no header, set instead:{header}")
 
 
 def no_header(first: Sequence[object], finder: ColumnFinder, place: str) -> StudyError:
-    dataset = finder.dataset
+    header = line("header", _likely_header(first, finder.dataset))
+    return StudyError(f"{place}: has no header row. Name its columns in datasets.toml; this is a guess:{header}")
+
+
+def _likely_header(first: Sequence[object], dataset: Dataset) -> list[str]:
     names = [f"column_{number}" for number in range(1, len(first) + 1)]
     has_options = dataset.task == "choice" and len(first) > 3
     question = 0 if has_options else max(range(len(first)), key=lambda at: len(str(first[at])))
@@ -68,9 +77,7 @@ def no_header(first: Sequence[object], finder: ColumnFinder, place: str) -> Stud
         names[1:-1] = ascii_uppercase[: len(first) - 2]
     names[question] = dataset.columns.question or "question"
     names[-2 if question == len(first) - 1 else -1] = dataset.columns.answer or "answer"
-    return StudyError(
-        f"{place}: has no header row. Name its columns in datasets.toml; this is a guess:{line('header', names)}"
-    )
+    return names
 
 
 def _leaves(holder: object, route: Route) -> Iterator[tuple[Route, object]]:

@@ -21,8 +21,11 @@ _USUAL_NAMES = {
         *("answer", "answers", "target", "final_answer", "correct_answer", "answerKey", "correct"),
         *("ground_truth", "reward_model", "lSolutions"),
     ),
-    "aliases": ("aliases", "answer_aliases", "answer.aliases", "alternative_answers", "accepted_answers"),
-    "options": ("options", "choices", "answer_choices", "answer_options", "question.choices", "endings"),
+    "aliases": (
+        *("aliases", "answer_aliases", "answer_alias", "answer.aliases"),
+        *("alternative_answers", "accepted_answers", "acceptable_answers"),
+    ),
+    "options": ("options", "choices", "question.choices", "endings", "candidates"),
     "steps": ("steps", "gold_steps"),
     "entities": ("entities", "entity", "bridging_entities", "bridging_entity"),
 }
@@ -35,6 +38,7 @@ _INNER_NAMES = {"question": ("stem", "text"), "answer": ("text", "value", "groun
 """Where an object keeps the thing itself, as in CommonsenseQA, SQuAD, TriviaQA and verl."""
 _OPTION_PREFIXES = ("", "option", "choice", "answer", "ending", "opt", "op")
 _OPTION_SUFFIXES = (ascii_lowercase, "0123456789", "123456789")
+_LIKE_OPTIONS = re.compile(r"(?!n_|num|no_|has_|shuffle_).+(?:options|choices)|(?:option|choice)s?_(?:list|texts)")
 _SEPARATORS = re.compile(r"[\s_-]+")
 
 
@@ -101,11 +105,11 @@ class ColumnFinder:
         fill = dataset.fill if isinstance(dataset.fill, str) else None
         stated = msgspec.structs.asdict(dataset.columns) | {"group": dataset.group, "fill": fill}
         self.stated = {field: name for field, name in stated.items() if name and isinstance(name, str)}
-        ignored = set(map(normalised, dataset.ignore))
+        self.ignored = set(map(normalised, dataset.ignore))
         self.names: dict[str, list[str]] = {}
         for field, usual in _USUAL_NAMES.items():
             further = _FURTHER_NAMES.get(dataset.task, {}).get(field, ())
-            self.names[field] = [name for name in (*usual, *further) if normalised(name) not in ignored]
+            self.names[field] = [name for name in (*usual, *further) if normalised(name) not in self.ignored]
         self.names |= {field: [name] for field, name in self.stated.items()}
         if dataset.template:
             self.stated.pop("question", None)
@@ -133,7 +137,11 @@ class ColumnFinder:
         return Routes(fields, in_template, option_columns, tuple(lacking))
 
     def _route(self, field: str, cells: Mapping[str, Any], place: str) -> Route | None:
-        for name in self.names[field]:
+        names = self.names[field]
+        if field == "options" and field not in self.stated:
+            alike = (key for key in cells if _LIKE_OPTIONS.fullmatch(normalised(key)))
+            names = [*names, *(key for key in alike if normalised(key) not in self.ignored)]
+        for name in names:
             if route := find(cells, name, place):
                 cell = follow(cells, route)
                 inner = (key for key in _INNER_NAMES.get(field, ()) if isinstance(cell, dict) and key in cell)
@@ -153,11 +161,10 @@ class ColumnFinder:
 
     def _usual_option_columns(self, cells: Mapping[str, Any], taken: set[str | int]) -> tuple[Route, ...]:
         """The longest run such as `A`, `B`, `C` or `option_1`, `option_2`."""
-        ignored = set(map(normalised, self.dataset.ignore))
         free = {
             normalised(key).replace("_", ""): key
             for key in cells
-            if key not in taken and normalised(key) not in ignored
+            if key not in taken and normalised(key) not in self.ignored
         }
         longest: list[Route] = []
         for prefix in _OPTION_PREFIXES:
