@@ -22,7 +22,8 @@ def _no_job_summary(monkeypatch):
 @pytest.fixture(scope="session")
 def _extensions_loaded():
     """pytester forgets the modules that a run imports, and compiled ones cannot be loaded twice."""
-    for module in ("cot_ablation.report", "cot_ablation.models.dispatch", "matplotlib.backends.backend_svg"):
+    own = ("cot_ablation.report", "cot_ablation.models.dispatch")
+    for module in (*own, "genai_prices.data", "matplotlib.backends.backend_svg"):
         importlib.import_module(module)
 
 

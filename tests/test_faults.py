@@ -155,8 +155,8 @@ def test_an_unreachable_server_stops_the_run(study, server):
 @pytest.mark.usefixtures("impatient")
 @pytest.mark.parametrize(
     ("answer", "attempts"),
-    [(error(500), 8), (error(400, "prompt too long"), 1), ("9" * 4_100_000, 1)],
-    ids=["500", "400", "huge"],
+    [(error(500), 8), ("9" * 4_100_000, 1)],
+    ids=["500", "huge"],
 )
 def test_an_item_that_keeps_failing_fails_its_triple_and_spares_the_rest(study, server, answer, attempts):
     server.script = lambda call: answer if call.item == 3 else None
@@ -164,11 +164,6 @@ def test_an_item_that_keeps_failing_fails_its_triple_and_spares_the_rest(study, 
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*an item got no reply, because *", "*no reply to 1 of 6 requests*"])
     assert len(server.calls) == 5 + attempts
-
-
-def test_an_item_that_is_always_rejected_does_not_block_the_rest_as_the_trial(study, server):
-    server.script = lambda call: error(400, "prompt too long") if call.item == 0 else None
-    assert "no reply to 1 of 6 requests" in study.record().text
 
 
 def test_a_placeholder_key_does_not_edit_replies(study, server, monkeypatch):

@@ -120,7 +120,7 @@ def test_plan_counts_and_prices_without_connecting(study, server):
 
 
 def test_the_budget_stops_cleanly_and_the_run_resumes(study, server):
-    study.configure(items=40, prices={"input": 0, "output": 10_000})
+    study.configure(items=40, prices={"input": 0, "output": 10_000}, max_tokens=20)
     result = study.record("--cot-budget", "2.1")
     assert (result.ret, len(server.calls)) == (1, 10)
     assert "the budget of $2.1 is reached" in result.text

@@ -52,6 +52,8 @@ def assess(claim: Claim, experiment: Experiment) -> Finding:
         return Finding(claim, "not run")
     if not all(experiment.has(setting, metric) for setting in settings):
         return Finding(claim, "N/A", note="The dataset has no gold steps or entities.")
+    if not experiment.can_compare(settings, metric):
+        return Finding(claim, "N/A", note="No item has a scored reply in all of its settings.")
     margins = _margins(claim, experiment, metric)
     outcome = verdict(margins)
     closest = min(range(len(margins)), key=lambda index: margins[index].value / margins[index].error)
@@ -78,7 +80,7 @@ def _margins(claim: Claim, experiment: Experiment, metric: str, forgiving: tuple
 
 
 def _evidence(claim: Claim, higher: str, margin: Estimate, experiment: Experiment, metric: str) -> str:
-    top, bottom = (experiment.cells[setting].metrics[metric] for setting in (higher, claim.lower))
+    top, bottom = experiment.means((higher, claim.lower), metric)
     text = f"{100 * top:.1f} against {100 * bottom:.1f}: "
     if len(claim.higher) > 1:
         text = f"Closest is {label(higher)}, {text}"

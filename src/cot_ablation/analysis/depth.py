@@ -14,6 +14,9 @@ def depth_settings(experiment: Experiment) -> list[str]:
 
 
 def depth_scores(experiment: Experiment, setting: str, metric: str) -> dict[int, float]:
+    """Without the depths at which every item was refused."""
     by_item = experiment.scores(setting, metric).mean(axis=0)
     depths = np.array(experiment.any_cell.items.depths)
-    return {depth: float(by_item[depths == depth].mean()) for depth in sorted(set(depths.tolist()) - {0})}
+    scored = ~np.isnan(by_item)
+    found = sorted(set(depths[scored].tolist()) - {0})
+    return {depth: float(by_item[scored & (depths == depth)].mean()) for depth in found}

@@ -1,11 +1,15 @@
 """One model on one dataset: the unit within which settings are compared."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, STANDARD, setting_of
-from cot_ablation.analysis.paired import Estimate, Matrix, estimate, holm, is_right, matrix, paired_p_value
-from cot_ablation.core.results import Cell, Missing
+from cot_ablation.analysis.paired import Estimate, Matrix, estimate, holm, is_right, is_scored, matrix, paired_p_value
+from cot_ablation.core.results import Cell, Missing, mean
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,22 @@ class Experiment:
     def has(self, setting: str, metric: str) -> bool:
         return setting in self.cells and metric in self.cells[setting].metrics
 
+    def can_compare(self, settings: Sequence[str], metric: str) -> bool:
+        if not all(self.has(setting, metric) for setting in settings):
+            return False
+        return bool(self._in_common(settings, metric).any())
+
     def scores(self, setting: str, metric: str) -> Matrix:
+        """NaN for a refused item, which a difference then leaves out of both sides."""
         return matrix(self.cells[setting].scores[metric], self.any_cell.n)
+
+    def means(self, settings: Sequence[str], metric: str) -> list[float]:
+        """Over the items that have a score in every one of the settings."""
+        common = self._in_common(settings, metric)
+        return [mean(self.scores(setting, metric)[:, common].ravel().tolist()) or 0.0 for setting in settings]
+
+    def _in_common(self, settings: Sequence[str], metric: str) -> NDArray[np.bool_]:
+        return is_scored(np.vstack([self.scores(setting, metric) for setting in settings]))
 
     def estimate(self, differences: Matrix) -> Estimate:
         return estimate(differences, self.any_cell.items.groups)
@@ -66,14 +84,15 @@ class Experiment:
 
     def flips(self, setting: str, baseline: str, metric: str) -> tuple[list[int], list[int]]:
         """The items that only the setting gets right, and those that only its baseline does."""
-        own, other = is_right(self.scores(setting, metric)), is_right(self.scores(baseline, metric))
+        common = self._in_common((setting, baseline), metric)
+        own, other = (is_right(self.scores(name, metric)) & common for name in (setting, baseline))
         return (own & ~other).nonzero()[0].tolist(), (other & ~own).nonzero()[0].tolist()
 
     @cached_property
     def has_gain(self) -> bool | None:
         """Whether chain of thought is shown to beat standard prompting. None if either was not run."""
         metric = self.answer_metric
-        if not (self.has(STANDARD, metric) and self.has(CHAIN_OF_THOUGHT, metric)):
+        if not self.can_compare((STANDARD, CHAIN_OF_THOUGHT), metric):
             return None
         low, _ = self.estimate(self.scores(CHAIN_OF_THOUGHT, metric) - self.scores(STANDARD, metric)).interval()
         return low > 0
@@ -92,7 +111,7 @@ class Experiment:
         pairs = []
         for setting in self.cells:
             baseline = setting_of(setting).baseline
-            if baseline and self.has(setting, metric) and self.has(baseline, metric):
+            if baseline and self.can_compare((setting, baseline), metric):
                 pairs.append((setting, baseline))
         p_values = [self.p_value(own, other, metric) for own, other in pairs]
         return [
@@ -101,11 +120,7 @@ class Experiment:
         ]
 
     def _comparison(self, setting: str, baseline: str, metric: str, p_value: float, corrected: float) -> Comparison:
-        own, top = self.cells[setting].metrics[metric], self.cells[baseline].metrics[metric]
-        gain_kept = None
-        if baseline == CHAIN_OF_THOUGHT and self.has_gain and self.has(STANDARD, metric):
-            bottom = self.cells[STANDARD].metrics[metric]
-            gain_kept = (own - bottom) / (top - bottom)
+        own, top = self.means((setting, baseline), metric)
         only_setting, only_baseline = self.flips(setting, baseline, metric)
         return Comparison(
             setting=setting,
@@ -117,8 +132,15 @@ class Experiment:
             only_setting=len(only_setting),
             only_baseline=len(only_baseline),
             score_kept=own / top if top else None,
-            gain_kept=gain_kept,
+            gain_kept=self._gain_kept(setting, metric) if baseline == CHAIN_OF_THOUGHT else None,
         )
+
+    def _gain_kept(self, setting: str, metric: str) -> float | None:
+        settings = (setting, CHAIN_OF_THOUGHT, STANDARD)
+        if not (self.has_gain and self.can_compare(settings, metric)):
+            return None
+        own, top, bottom = self.means(settings, metric)
+        return (own - bottom) / (top - bottom) if top != bottom else None
 
 
 def group(results: list[Cell | Missing]) -> list[Experiment]:

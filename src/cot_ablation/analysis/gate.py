@@ -10,7 +10,7 @@ from cot_ablation.analysis.pin_file import PinFile
 from cot_ablation.analysis.pins import Pairing, pair
 from cot_ablation.core.results import Cell, Triple
 
-_NOT_DELIVERED = ("empty", "refused", "cut off")
+_NOT_DELIVERED = ("empty", "cut off")
 _ROUNDING = 1e-5
 
 
@@ -88,8 +88,8 @@ def _describe(test: _Test, p_value: float) -> str:
     drop = f"{test.metric} is {-100 * test.change:.1f} points below its pin (corrected p = {p_value:.2g})"
     if 2 * test.undelivered >= test.worse:
         return (
-            f"OUTAGE {test.triple.id}: {drop}, but {test.undelivered} of the {test.worse} worse replies are empty, "
-            "refused or cut off. Check the server and `max_tokens`, then record again with --cot-afresh."
+            f"OUTAGE {test.triple.id}: {drop}, but {test.undelivered} of the {test.worse} worse replies are empty "
+            "or cut off. Check the server and `max_tokens`, then record again with --cot-afresh."
         )
     message = f"REGRESSION {test.triple.id}: {drop}, with {test.worse} replies worse."
     if test.has_other_scorer:

@@ -59,7 +59,7 @@ def estimate(differences: Matrix, groups: Groups = None) -> Estimate:
 
     A unit is an item, or a group of them. The value is the mean over items either way, as in the tables.
     """
-    applies = ~np.isnan(differences).any(axis=0)
+    applies = is_scored(differences)
     draws, items = len(differences), int(applies.sum())
     totals, sizes = _by_unit(differences[:, applies], None if groups is None else np.asarray(groups)[applies])
     means, shares = totals / sizes, sizes / items
@@ -96,6 +96,9 @@ def _by_unit(differences: Matrix, groups: Groups) -> tuple[Matrix, NDArray[np.fl
 
 def paired_p_value(first: Matrix, second: Matrix, groups: Groups = None) -> float:
     """Two-sided. Exact McNemar for one draw of right or wrong; otherwise the test that matches the interval."""
+    common = is_scored(first - second)
+    first, second = first[:, common], second[:, common]
+    groups = None if groups is None else np.asarray(groups)[common]
     differences = first - second
     if len(differences) > 1 or not (np.isin(first, (0, 1)).all() and np.isin(second, (0, 1)).all()):
         return estimate(differences, groups).p_value
@@ -125,6 +128,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         floor = adjusted[index] = min(1.0, max(floor, (len(p_values) - rank) * p_values[index]))
     return adjusted
+
+
+def is_scored(scores: Matrix) -> NDArray[np.bool_]:
+    """For each item, whether it has a score in every draw."""
+    return np.asarray(~np.isnan(scores).any(axis=0))
 
 
 def is_right(scores: Matrix) -> NDArray[np.bool_]:

@@ -10,7 +10,7 @@ import msgspec
 
 from cot_ablation.analysis.pin_file import Pin, PinFile, Scores, rounded
 from cot_ablation.core.errors import StudyError
-from cot_ablation.core.results import Cell
+from cot_ablation.core.results import LEFT_OUT, Cell
 
 
 class Change(NamedTuple):
@@ -53,7 +53,8 @@ class Pairing:
             now = rounded(self.cell.scores.get(metric, [math.nan] * len(self.cell.samples.outcomes)))
             compared = (Change(metric, own, pinned[other], now[own]) for own, other in self._samples())
             found += [change for change in compared if change.was != change.now]
-        return found
+        # The first release scored what is now left out.
+        return [change for change in found if self.cell.samples.outcomes[change.sample] not in LEFT_OUT]
 
 
 def pair(cell: Cell, pins: PinFile) -> Pairing | None:

@@ -2,7 +2,7 @@
 
 from cot_ablation.ablation.settings import SETTINGS
 from cot_ablation.core.files import check_choices
-from cot_ablation.running.backlog import describe_cost
+from cot_ablation.running.forecast import describe_cost
 from cot_ablation.running.freeze import frozen_files, holds_edits, replace_frozen
 from cot_ablation.study.study import Study
 

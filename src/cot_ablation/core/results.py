@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-Outcome = Literal["answered", "no answer", "empty", "cut off", "refused"]
+Outcome = Literal["answered", "no answer", "empty", "cut off", "refused", "interrupted"]
+LEFT_OUT: tuple[Outcome, ...] = ("refused", "interrupted")
+"""These say nothing about the prompt, so they have no score."""
 WEAKEST_RULE = "conclusion"
 """The rule that takes an answer out of a sentence where the reply marks none."""
 Column: TypeAlias = "array[float]"
-"""A value for each sample, draw after draw. NaN where it does not apply to the item."""
+"""A value for each sample, draw after draw. NaN where it does not apply to the item, or the sample is left out."""
 
 
 class Triple(NamedTuple):

@@ -61,6 +61,11 @@ class Cassette:
         unrecorded = {request.key: request for request in requests if request.key not in self.interactions}
         return list(unrecorded.values())
 
+    def to_record(self, requests: Iterable[Request]) -> list[Request]:
+        """The missing ones, and those whose reply an earlier release stored although it was interrupted."""
+        whole = {key for key, entry in self.interactions.items() if entry.reply.ending != "interrupted"}
+        return list({request.key: request for request in requests if request.key not in whole}.values())
+
     def served_as(self, model: str) -> set[str]:
         """The names under which the server answered requests for `model`."""
         asked = {name for name, prefix in self.prefixes.items() if prefix.body.get("model") == model}

@@ -16,10 +16,14 @@ class Prices(msgspec.Struct, frozen=True):
     input: Price
     output: Price
     cached_input: Price | None = None
+    cache_write: Price | None = None
 
-    def cost(self, prompt: float, completion: float, cached: float = 0) -> float:
-        cached_price = self.input if self.cached_input is None else self.cached_input
-        return ((prompt - cached) * self.input + cached * cached_price + completion * self.output) / 1e6
+    def cost(self, prompt: float, completion: float, cached: float = 0, cache_write: float = 0) -> float:
+        """The tokens read from the cache and written to it are part of `prompt`."""
+        read_price = self.input if self.cached_input is None else self.cached_input
+        write_price = self.input if self.cache_write is None else self.cache_write
+        plain = max(prompt - cached - cache_write, 0)
+        return (plain * self.input + cached * read_price + cache_write * write_price + completion * self.output) / 1e6
 
 
 class Model(msgspec.Struct, frozen=True):
@@ -45,6 +49,7 @@ class Model(msgspec.Struct, frozen=True):
     concurrency: Annotated[int, Meta(ge=1, le=1000)] = 8
     requests_per_minute: Positive | None = None
     timeout: Positive = 600.0
+    detect_truncation: bool = True
     prices: Prices | None = None
 
     def __repr__(self) -> str:

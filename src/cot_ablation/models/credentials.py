@@ -1,5 +1,6 @@
 """Which secrets go to a model's server, and keeping them out of everything else."""
 
+import html
 import os
 import re
 from base64 import b64encode
@@ -29,23 +30,34 @@ class Credentials:
             login = f"{unquote(url.username)}:{unquote(url.password or '')}"
             private["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
         self.headers = model.extra_headers | private
-        self._keys = [value.rpartition(" ")[2] for value in private.values()] + [unquote(url.password or "")]
-        self._sensitive = [*self._keys, unquote(url.username or ""), *self.query.values(), *self.headers.values()]
+        keys = [value.rpartition(" ")[2] for value in private.values()] + [unquote(url.password or "")]
+        sensitive = [*keys, unquote(url.username or ""), *self.query.values(), *self.headers.values()]
+        self._in_replies = _any_spelling([key for key in keys if not _PLACEHOLDER.fullmatch(key)])
+        self._in_messages = _any_spelling([value for value in sensitive if len(value) > 3])
 
     def __repr__(self) -> str:
         return f"Credentials({self.base_url!r})"
 
-    def scrub_reply(self, body: bytes) -> bytes:
-        for key in self._keys:
-            if not _PLACEHOLDER.fullmatch(key):
-                body = body.replace(key.encode(), b"[secret]")
-        return body
+    def scrub_reply(self, body: str) -> str:
+        return self._in_replies.sub("[secret]", body) if self._in_replies else body
 
     def scrub_message(self, message: str) -> str:
-        for value in sorted(self._sensitive, key=len, reverse=True):
-            if len(value) > 3:
-                message = message.replace(value, "[secret]")
-        return message
+        return self._in_messages.sub("[secret]", message) if self._in_messages else message
+
+
+def _any_spelling(secrets: list[str]) -> re.Pattern[str] | None:
+    longest_first = sorted(secrets, key=len, reverse=True)
+    return re.compile("|".join("".join(map(_spellings, secret)) for secret in longest_first)) if secrets else None
+
+
+def _spellings(character: str) -> str:
+    """As it is, or escaped for JSON, a URL or HTML. A gateway that quotes an error doubles its backslashes."""
+    code = ord(character)
+    backslashes = r"\\{1,8}"
+    escapes = [f"{backslashes}u{code:04x}", f"%(?:25)?{code:02x}", f"&#0*{code};", f"&#x0*{code:x};"]
+    if not character.isalnum():
+        escapes += [backslashes + re.escape(character), re.escape(html.escape(character))]
+    return f"(?:(?i:{'|'.join(escapes)})|{re.escape(character)})"
 
 
 def _from_environment(variable: str, model: str) -> str:

@@ -6,14 +6,17 @@ from typing import Any
 
 import msgspec
 
-REFUSED = "content_filter"
-_CUT_OFF = frozenset({"length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"})
+from cot_ablation.models.providers import Ending, ending_of
+
+REJECTED = "rejected"
+"""Our `finish_reason` for an item that the server answers with an error."""
 
 
 class Usage(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     prompt: int = 0
     completion: int = 0
     cached: int = 0
+    cache_write: int = 0
 
 
 class Reply(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -24,19 +27,20 @@ class Reply(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     finish_reason: str | None = None
     model: str | None = None
     usage: Usage | None = None
+    cost: float | None = None
+    """In dollars. Kept only where it comes from list prices, which change and which replay does not look up."""
+
+    @property
+    def ending(self) -> Ending:
+        return ending_of(self.finish_reason)
 
     @property
     def is_cut_off(self) -> bool:
-        return _means_cut_off(self.finish_reason)
+        return self.ending == "cut off"
 
     @property
     def digest(self) -> str:
         return f"{zlib.crc32(self.text.encode()):08x}"
-
-
-def _means_cut_off(finish_reason: str | None) -> bool:
-    """Providers have their own names for it, and a cassette keeps the one that was sent."""
-    return finish_reason is not None and finish_reason.lower() in _CUT_OFF
 
 
 class _Part(msgspec.Struct):
@@ -61,6 +65,7 @@ class _Choice(msgspec.Struct):
 
 class _PromptDetails(msgspec.Struct):
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
 
 
 class _Usage(msgspec.Struct):
@@ -68,6 +73,7 @@ class _Usage(msgspec.Struct):
     completion_tokens: int | None = None
     total_tokens: int | None = None
     prompt_tokens_details: _PromptDetails | None = None
+    cache_creation_input_tokens: int | None = None  # LiteLLM
 
 
 class _Completion(msgspec.Struct):
@@ -78,27 +84,27 @@ class _Completion(msgspec.Struct):
 
 
 def parse_completion(body: bytes | str) -> Reply | None:
-    """None unless the body is a finished completion from either route."""
+    """None unless the body is a completion from either route. It may be an interrupted one."""
     try:
         completion = msgspec.convert(json.loads(body), _Completion)
     except (ValueError, RecursionError):
         return None
     choice = completion.choices[0] if completion.choices else None
-    if choice is None or completion.error or choice.error or choice.finish_reason in ("error", "abort"):
+    if choice is None or completion.error or choice.error:
         return None
     message = choice.message or _Message(choice.text)
     text, thinking_parts = _text_and_thinking(message.content or message.refusal or "")
     thinking = message.reasoning or message.reasoning_content or thinking_parts
-    finish_reason = REFUSED if message.refusal else choice.finish_reason
-    has_ended = finish_reason in (REFUSED, "stop") or _means_cut_off(finish_reason)
-    if message.content is None and not thinking and not has_ended:
+    finish_reason = "content_filter" if message.refusal else choice.finish_reason
+    if message.content is None and not thinking and not finish_reason:
         return None
     usage = None
     if (counts := completion.usage) and counts.prompt_tokens:
         # Some servers count thinking in the total alone.
         written = max(counts.completion_tokens or 0, (counts.total_tokens or 0) - counts.prompt_tokens)
-        cached = (counts.prompt_tokens_details or _PromptDetails()).cached_tokens
-        usage = Usage(counts.prompt_tokens, written, cached or 0)
+        details = counts.prompt_tokens_details or _PromptDetails()
+        cache_write = details.cache_write_tokens or counts.cache_creation_input_tokens
+        usage = Usage(counts.prompt_tokens, written, details.cached_tokens or 0, cache_write or 0)
     return Reply(_encodable(text), _encodable(thinking), finish_reason, completion.model or None, usage)
 
 
@@ -124,7 +130,7 @@ def completion_body(reply: Reply, *, chat: bool) -> dict[str, Any]:
         "prompt_tokens": reply.usage.prompt,
         "completion_tokens": reply.usage.completion,
         "total_tokens": reply.usage.prompt + reply.usage.completion,
-        "prompt_tokens_details": {"cached_tokens": reply.usage.cached},
+        "prompt_tokens_details": {"cached_tokens": reply.usage.cached, "cache_write_tokens": reply.usage.cache_write},
     }
     kind = "chat.completion" if chat else "text_completion"
     return {"object": kind, "model": reply.model, "choices": [choice], "usage": usage}

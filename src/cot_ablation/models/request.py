@@ -1,5 +1,6 @@
 """Requests, each held as a shared prefix plus the text that is its own."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -31,7 +32,24 @@ class Prefix:
     @cached_property
     def length(self) -> int:
         """In characters."""
-        return len(self.body.get("prompt") or "".join(turn["content"] for turn in self.body.get("messages", ())))
+        return len(self._text())
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes."""
+        return len(self._text().encode())
+
+    @cached_property
+    def most_reply_tokens(self) -> float:
+        """Infinite if no cap is sent."""
+        caps = self._counts("max_tokens", "max_completion_tokens")
+        return max(caps, default=math.inf) * max(self._counts("n", "best_of"), default=1)
+
+    def _counts(self, *names: str) -> list[int]:
+        return [value for name in names if isinstance(value := self.body.get(name), int) and value > 0]
+
+    def _text(self) -> str:
+        return self.body.get("prompt") or "".join(turn["content"] for turn in self.body.get("messages", ()))
 
     def completed(self, text: str) -> dict[str, Any]:
         if self.route == COMPLETIONS:
@@ -53,6 +71,11 @@ class Request(NamedTuple):
     @property
     def key(self) -> tuple[str, str]:
         return self.prefix.id, self.text
+
+    @property
+    def length(self) -> int:
+        """In characters."""
+        return self.prefix.length + len(self.text)
 
 
 def layout_of(model: Model) -> str:

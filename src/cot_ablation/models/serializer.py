@@ -37,7 +37,8 @@ def deserialize(text: str) -> dict[str, Any]:
 def serialize(cassette_dict: dict[str, Any]) -> str:
     cassette = Cassette()
     for interaction in cassette_dict["interactions"]:
-        if reply := parse_completion(interaction["response"]["body"]["string"]):
+        reply = parse_completion(interaction["response"]["body"]["string"])
+        if reply and reply.ending != "interrupted":
             cassette.add(_split(json.loads(interaction["request"]["body"])), reply)
     return cassette.encode().decode()
 

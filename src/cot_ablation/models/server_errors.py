@@ -9,10 +9,9 @@ from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from typing import Any
 
+from cot_ablation.models.providers import Meaning, meaning_of
+
 LONGEST_WAIT = 120
-_QUOTA = re.compile(r"insufficient_quota|credit_balance_exhausted|(?:spend|usage)_limit_exceeded|PerDay|credit balance")
-_FILTERED = re.compile(r'"(?:content_filter|content_policy_violation|invalid_prompt)"|"flagged_input"')
-_BAD_KEY = re.compile(r"API_KEY_INVALID|API key not valid|invalid_api_key")
 _TOO_LONG = re.compile(
     r"context.(?:length|size|window)|too (?:large|long|big)|less than|at most|exceed|maximum|<=", re.IGNORECASE
 )
@@ -25,45 +24,64 @@ class Remedy(Enum):
     SLOW_DOWN = auto()
     RECONNECT = auto()
     SKIP_ITEM = auto()
+    REFUSE_ITEM = auto()
+    COUNT_AS_CUT_OFF = auto()
     RECONFIGURE = auto()
     """At the trial request a reason to stop; later, most likely the fault of one long item."""
     STOP_RUN = auto()
 
 
 class ServerError(Exception):
-    def __init__(self, remedy: Remedy, message: str, wait: float | None = None) -> None:
+    def __init__(self, remedy: Remedy, message: str, *, wait: float | None = None, is_free: bool = False) -> None:
+        """`is_free` only where the model surely did not run."""
         super().__init__(message)
-        self.remedy, self.wait = remedy, wait
+        self.remedy, self.wait, self.is_free = remedy, wait, is_free
 
 
-def is_filtered(body: str) -> bool:
-    return bool(_FILTERED.search(body))
+PROXY_LOGIN = "the proxy wants a login, or refused the one given; put user:password@ in HTTPS_PROXY or HTTP_PROXY"
+_REMEDIES: dict[Meaning, tuple[Remedy, str]] = {
+    "rate limit": (Remedy.SLOW_DOWN, "the server keeps failing"),
+    "busy": (Remedy.RETRY, "the server keeps failing"),
+    "failure": (Remedy.RETRY, "the server keeps failing"),
+    "no credit": (Remedy.STOP_RUN, "the quota or credit is used up"),
+    "bad key": (Remedy.STOP_RUN, "the server refused the API key; check `api_key_env`"),
+    "proxy login": (Remedy.STOP_RUN, PROXY_LOGIN),
+    "no route": (Remedy.STOP_RUN, "no such route or model; check `base_url`, `api` and `model`"),
+    "cut off": (Remedy.COUNT_AS_CUT_OFF, "the reply reached `max_tokens`"),
+    "blocked": (Remedy.REFUSE_ITEM, "the server's filter blocked the request"),
+}
 
 
 def diagnose(status: int, headers: Mapping[str, str], body: str, parameters: Mapping[str, Any]) -> ServerError:
     """`body` must be free of our secrets already; this removes the account ids that servers quote."""
     error = _error_object(body)
     said = _ACCOUNT_ID.sub("[secret]", " ".join(str(error.get("message") or body).split()))[:300]
-    if status == 200 and not error:
+    is_late = status == 200
+    if is_late and not error:
         return ServerError(Remedy.RETRY, f"the server's answer is not a completion: {said!r}")
-    if status == 200:  # OpenRouter reports a late failure inside HTTP 200.
-        status = code if isinstance(code := error.get("code"), int) else 502
+    if is_late:  # OpenRouter reports a failure inside HTTP 200 once the model has begun.
+        status = _status_within(error, body)
     quoted, wait = f"(HTTP {status}: {said})", _retry_after(headers)
-    if _QUOTA.search(body) or (status == 402 and wait is None):
-        return ServerError(Remedy.STOP_RUN, f"the quota or credit is used up {quoted}")
-    if status in (401, 403) or _BAD_KEY.search(body):
-        return ServerError(Remedy.STOP_RUN, f"the server refused the API key; check `api_key_env` {quoted}")
-    if wait is not None and wait > LONGEST_WAIT:
-        return ServerError(Remedy.STOP_RUN, f"the server asks to wait {wait:.0f} s; run again then {quoted}")
-    if status in (402, 408, 409, 429) or status >= 500:
-        return ServerError(
-            Remedy.SLOW_DOWN if status == 429 else Remedy.RETRY, f"the server keeps failing {quoted}", wait
-        )
-    if status in (404, 405) or status < 400:
-        return ServerError(Remedy.STOP_RUN, f"no such route or model; check `base_url`, `api` and `model` {quoted}")
-    if advice := _advice(f"{error.get('param') or ''} {body}", parameters):
-        return ServerError(Remedy.RECONFIGURE, f"the server rejected a parameter {quoted}\n{advice}")
-    return ServerError(Remedy.SKIP_ITEM, f"the server rejected the request {quoted}")
+    meaning = meaning_of(status, body)
+    if meaning == "payment":  # With a time to wait, it is a limit on what is in flight.
+        meaning = "no credit" if wait is None else "busy"
+    is_free = not is_late and meaning not in ("failure", "cut off")
+    if meaning is None:
+        if advice := _advice(f"{error.get('param') or ''} {body}", parameters):
+            message = f"the server rejected a parameter {quoted}\n{advice}"
+            return ServerError(Remedy.RECONFIGURE, message, is_free=is_free)
+        return ServerError(Remedy.REFUSE_ITEM, f"the server rejected the request {quoted}", is_free=is_free)
+    remedy, cause = _REMEDIES[meaning]
+    if remedy in (Remedy.RETRY, Remedy.SLOW_DOWN) and wait is not None and wait > LONGEST_WAIT:
+        remedy, cause = Remedy.STOP_RUN, f"the server asks to wait {wait:.0f} s; run again then"
+    return ServerError(remedy, f"{cause} {quoted}", wait=wait, is_free=is_free)
+
+
+def _status_within(error: Mapping[str, Any], body: str) -> int:
+    code = error.get("code")
+    if isinstance(code, int):
+        return code
+    return 400 if meaning_of(400, body) else 502
 
 
 def _error_object(body: str) -> dict[str, Any]:

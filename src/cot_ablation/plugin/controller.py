@@ -77,7 +77,7 @@ class Controller:
                     self.study.check_files(triple)
             plans = self._plans(selected) if self.options.record or self.options.plan else []
             if self.options.plan:
-                from cot_ablation.running.backlog import describe_cost
+                from cot_ablation.running.forecast import describe_cost
 
                 self._say("\n" + describe_cost(self.study, plans, self.options.afresh))
                 selected = []
@@ -100,14 +100,12 @@ class Controller:
 
         try:
             afresh, cap = self.options.afresh, self.options.budget
-            failures = record(self.study, plans, afresh=afresh, cap=cap, say=self._say, show=self._show_progress)
+            record(self.study, plans, afresh=afresh, cap=cap, say=self._say, show=self._show_progress)
         except (StudyError, OSError) as error:
             self._say(f"\n{error}")
             for plan in plans:
                 self.missing[plan.triple] = Missing(plan.triple, "not run", "the recording stopped")
             pytest.exit("the recording is incomplete", returncode=pytest.ExitCode.TESTS_FAILED)
-        for triple, reason in failures.items():
-            self._say(f"{triple.id}: an item got no reply, because {reason}")
 
     def _say(self, line: str) -> None:
         if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):

@@ -99,7 +99,7 @@ def _by_depth(axes: Axes, experiment: Experiment) -> None:
         axes.plot(
             list(scores), 100 * np.array(list(scores.values())), color=colour, marker=marker, label=label(setting)
         )
-    ticks = list(scores)[:: math.ceil(len(scores) / 10)]
+    ticks = list(scores)[:: math.ceil(len(scores) / 10) or 1]
     axes.set_xticks(
         ticks, [f"{depth} ({experiment.any_cell.items.depths.count(depth)})" for depth in ticks], fontsize=8
     )

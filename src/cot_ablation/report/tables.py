@@ -95,7 +95,8 @@ def _depth_rows(experiment: Experiment) -> list[Row]:
             series[heading] = depth_scores(experiment, setting, metric)
     counts = Counter(experiment.any_cell.items.depths)
     return [
-        {"Depth": str(depth), "Items": str(counts[depth])} | {name: score(by[depth]) for name, by in series.items()}
+        {"Depth": str(depth), "Items": str(counts[depth])}
+        | {name: score(by[depth]) if depth in by else "N/A" for name, by in series.items()}
         for depth in sorted(counts.keys() - {0})
         if series
     ]

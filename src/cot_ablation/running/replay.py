@@ -10,12 +10,13 @@ from cot_ablation.analysis.reply_style import calculation_style, prose_style
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint
 from cot_ablation.core.problem import Problem
-from cot_ablation.core.results import Cell, Column, Outcome, Provenance, Samples, SampleText, mean
+from cot_ablation.core.results import LEFT_OUT, Cell, Column, Outcome, Provenance, Samples, SampleText, mean
 from cot_ablation.models.cassette import CassetteFile, Interaction
 from cot_ablation.models.playback import Playback
-from cot_ablation.models.reply import REFUSED, Reply
+from cot_ablation.models.reply import Reply
 from cot_ablation.models.request import layout_of
 from cot_ablation.running.freeze import check_not_orphaning
+from cot_ablation.running.reply_faults import ReplyFaults
 from cot_ablation.scoring.score import Attempt
 from cot_ablation.scoring.tasks import SCORING_VERSIONS
 from cot_ablation.scoring.thinking import split_thinking
@@ -23,7 +24,7 @@ from cot_ablation.study.plan import Plan
 
 
 def replay(plan: Plan, scoring: str | None = None) -> Cell:
-    """Raises `StudyError` unless every item has a reply."""
+    """Raises `StudyError` unless every item has a reply, and all but a few were accepted."""
     scoring = scoring or ("paper" if plan.model.release else "robust")
     if scoring not in plan.task.scorers:
         raise StudyError(f"`{scoring}` scoring does not cover the task of {plan.triple.dataset}")
@@ -31,6 +32,7 @@ def replay(plan: Plan, scoring: str | None = None) -> Cell:
     with Playback(plan.cassette) as playback:
         for problem, entry in _recorded(plan, playback):
             tally.add(problem, entry)
+    tally.faults.check()
     return tally.cell(playback.source)
 
 
@@ -91,7 +93,9 @@ class _Tally:
         self.samples, self.scores, self.styles = Samples(), _Columns(size), _Columns(size)
         self.served: set[str | None] = set()
         self.has_finish_reasons = False
-        self.tokens = {"prompt": 0, "completion": 0, "cached": 0}
+        self.tokens = {"prompt": 0, "completion": 0, "cached": 0, "cache_write": 0}
+        self.listed_costs: list[float | None] = []
+        self.faults = ReplyFaults(plan)
         # Two draws that came out the same share their requests, which were paid for once.
         prefixes = [asker.prefix.id for asker in plan.askers]
         self.paid_draws = {prefixes.index(prefix) for prefix in prefixes}
@@ -100,11 +104,13 @@ class _Tally:
         reply, samples = entry.reply, self.samples
         sample = len(samples.outcomes)
         text, _ = split_thinking(reply.text)
-        scored_text = "" if reply.finish_reason == REFUSED else text
+        is_left_out = reply.ending in LEFT_OUT
+        scored_text = "" if is_left_out else text
         score = self.scorer(Attempt(scored_text, problem, reply.is_cut_off, self.plan.answer_form))
         style = self.style_of(text, problem)
-        self.scores.put(sample, score.metrics)
+        self.scores.put(sample, dict.fromkeys(score.metrics, math.nan) if is_left_out else score.metrics)
         self.styles.put(sample, style)
+        self.faults.add(sample, problem, reply)
         samples.extracted.append(score.extracted and sys.intern(score.extracted))
         samples.rules.append(score.rule)
         samples.outcomes.append(_outcome(reply, text, score.extracted))
@@ -119,6 +125,8 @@ class _Tally:
             self.tokens["prompt"] += reply.usage.prompt
             self.tokens["completion"] += reply.usage.completion
             self.tokens["cached"] += reply.usage.cached
+            self.tokens["cache_write"] += reply.usage.cache_write
+            self.listed_costs.append(reply.cost)
 
     def cell(self, source: str | None) -> Cell:
         plan = self.plan
@@ -134,11 +142,11 @@ class _Tally:
             samples=self.samples,
             scores={name: self.scores[name] for name in scored},
             style={name: mean(self.styles[name]) or 0.0 for name in sorted(self.styles)},
-            notes=plan.notes,
+            notes=(*plan.notes, *self.faults.notes()),
         )
 
     def _provenance(self, source: str | None) -> Provenance:
-        plan, prices = self.plan, self.plan.model.prices
+        plan = self.plan
         firsts = [asker.request(plan.items.problems[0].question) for asker in plan.askers]
         has_usage = self.tokens["prompt"] > 0
         return Provenance(
@@ -152,15 +160,19 @@ class _Tally:
             items_hash=plan.items.fingerprint,
             recording_hash=fingerprint([f"{digest:08x}" for digest in self.samples.digests]),
             tokens=(self.tokens["prompt"], self.tokens["completion"]) if has_usage else None,
-            cost=prices.cost(**self.tokens) if prices and has_usage else None,
+            cost=self._cost() if has_usage else None,
         )
+
+    def _cost(self) -> float | None:
+        if prices := self.plan.model.prices:
+            return prices.cost(**self.tokens)
+        return None if None in self.listed_costs else math.fsum(filter(None, self.listed_costs))
 
 
 def _outcome(reply: Reply, visible: str, extracted: str | None) -> Outcome:
-    if reply.finish_reason == REFUSED:
-        return "refused"
-    if reply.is_cut_off:
-        return "cut off"
+    ending = reply.ending
+    if ending != "finished" and ending != "unknown":
+        return ending
     if extracted is None:
         return "no answer" if visible.strip() else "empty"
     return "answered"
