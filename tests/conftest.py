@@ -28,6 +28,11 @@ def _extensions_loaded():
 
 
 @pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr("cot_ablation.models.endpoint._backoff", lambda state: 0)
+
+
+@pytest.fixture
 def server():
     server = ScriptedServer()
     yield server

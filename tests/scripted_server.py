@@ -47,9 +47,13 @@ def right_reply(item):
     return f"The crate holds {item} pears. So there are {item} + 7 = {item + 7} pears. The answer is {item + 7}."
 
 
-def completion(call, text, finish_reason="stop", model="served-1", **message):
+def tokens(prompt, reply, **details):
+    return {"prompt_tokens": prompt, "completion_tokens": reply, "prompt_tokens_details": details}
+
+
+def completion(call, text, finish_reason="stop", model="served-1", usage=None, **message):
     content = {"message": {"content": text, **message}} if "chat" in call.path else {"text": text}
-    usage = {"prompt_tokens": 100, "completion_tokens": 20}
+    usage = usage or tokens(100, 20)
     return Raw(200, {"model": model, "choices": [{"finish_reason": finish_reason, **content}], "usage": usage})
 
 
@@ -103,11 +107,17 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._send(answer if isinstance(answer, Raw) else completion(call, answer or right_reply(call.item)))
 
+    def do_CONNECT(self):
+        """As a proxy, it accepts nobody's login."""
+        self._send(Raw(407))
+
     def _send(self, answer):
-        body = answer.body if isinstance(answer.body, str | bytes) else json.dumps(answer.body)
+        body = json.dumps(answer.body) if isinstance(answer.body, dict | list) else answer.body
         body = body.encode() if isinstance(body, str) else body
+        is_whole = isinstance(body, bytes)
+        headers = {"content-type": "application/json"} | ({"content-length": len(body)} if is_whole else {})
         self.send_response(answer.status)
-        for name, value in {"content-type": "application/json", "content-length": len(body), **answer.headers}.items():
+        for name, value in (headers | answer.headers).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.writelines([body] if is_whole else body)

@@ -11,6 +11,8 @@ import tomllib
 from pathlib import Path
 
 from cot_ablation.cli.main import main
+from cot_ablation.running.record import record
+from cot_ablation.study.study import Study
 
 CHECKOUT = Path(__file__).parents[1]
 TRIPLES = "evals/test_table.py"
@@ -147,6 +149,12 @@ class TempStudy:
 
     def record(self, *arguments):
         return self.run("--cot-record", *arguments)
+
+    def record_directly(self, cap=None, show=lambda progress: None):
+        """Without pytest around it, and so without a report."""
+        study = Study(self.root, recording=True)
+        plans = [study.plan(triple) for triple in study.triples]
+        record(study, plans, afresh=False, cap=cap, say=print, show=show)
 
     def command(self, *arguments):
         return command(self.root, *arguments)

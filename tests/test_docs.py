@@ -49,6 +49,16 @@ def test_the_readme_shows_what_its_first_command_prints(tmp_path):
     assert blocks("README.md", "text")[0] in finished(tmp_path, "evals", "-k", "invalid")[1]
 
 
+@pytest.mark.parametrize("path", [".github/workflows/ci.yml", "src/cot_ablation/cli/scaffolding/workflow.yml"])
+def test_the_workflows_need_neither_node_20_nor_a_sudo_that_keeps_the_environment(path):
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}
+    text = (CHECKOUT / path).read_text(encoding="utf-8")
+    actions = re.findall(r"uses: actions/([\w-]+)@v(\d+)", text)
+    assert actions
+    assert [name for name, version in actions if int(version) < first_on_node_24[name]] == []
+    assert all("--preserve-env=GITHUB_STEP_SUMMARY" in line for line in text.splitlines() if "sudo" in line)
+
+
 def test_the_worked_examples_are_the_real_prompts():
     study = Study(CHECKOUT)
     real = {

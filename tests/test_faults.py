@@ -2,20 +2,22 @@
 
 import base64
 import itertools
+import json
 import os
 import random
 import signal
 import threading
 import time
 from email.utils import formatdate
+from urllib.parse import quote
 
 import pytest
 
-from cot_ablation.models import endpoint
+from cot_ablation.core.errors import StudyError
 from cot_ablation.models.config import Model
 from cot_ablation.models.credentials import Credentials
 from scripted_server import HANG_UP, Raw, completion, error, right_reply
-from studies import TRIPLES, files_under, finished, process
+from studies import TRIPLES, files_under, finished, process, toml
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
@@ -23,11 +25,18 @@ PASSING_FAULTS = [
     error(429, headers={"Retry-After": "0"}),
     error(429, headers={"retry-after-ms": "20"}),
     error(402, headers={"Retry-After": "0"}),
+    error(429, "Allocated quota exceeded, please increase your quota limit.", code="insufficient_quota"),
+    error(429, "You exceeded your current quota, see: error-code#token-limit", type="insufficient_quota"),
+    error(498, "capacity_exceeded"),
     error(408),
     error(500),
     Raw(502, "<html>Bad gateway</html>"),
     error(200, "upstream failed", code=502),
     Raw(200, {"choices": [{"message": {"content": "The answer is"}, "finish_reason": "error"}]}),
+    *(
+        Raw(200, {"choices": [{"message": {"content": "The answer is"}, "finish_reason": reason}]})
+        for reason in ("insufficient_system_resource", "aborted", "server_interrupted")
+    ),
     Raw(200, {"choices": []}),
     Raw(200, {"choices": [{"message": {}}]}),
     Raw(200, "<html>Please sign in</html>"),
@@ -35,11 +44,6 @@ PASSING_FAULTS = [
     Raw(200, b"\x1f\x8b not gzip", {"Content-Encoding": "gzip"}),
     HANG_UP,
 ]
-
-
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(endpoint, "_backoff", lambda state: 0)
 
 
 def assert_every_reply_is_right(study, items):
@@ -112,6 +116,10 @@ def test_retry_after_is_honoured(study, server, header):
         (Raw(400, [{"error": {"message": "API key not valid."}}]), "refused the API key"),
         (error(429, type="insufficient_quota"), "quota or credit is used up"),
         (error(429, code="project_spend_limit_exceeded"), "quota or credit is used up"),
+        (error(422, "Budget has been exceeded!", type="budget_exceeded"), "quota or credit is used up"),
+        (error(429, "Free allocated quota exceeded.", code="insufficient_quota"), "quota or credit is used up"),
+        (error(403, "This key has no access to the model"), "refused the API key"),
+        (Raw(407), "the proxy wants a login"),
         (error(200, code=402), "quota or credit is used up"),
         (error(429, headers={"Retry-After": "3600"}), "asks to wait 3600 s"),
         (error(404), "check `base_url`"),
@@ -144,6 +152,46 @@ def test_a_quota_that_runs_out_midway_stops_all_workers_and_keeps_the_rest(study
     assert len(server.calls) <= 38
     study.record().assert_outcomes(passed=9)
     assert len(server.calls) <= 184
+
+
+def test_a_stop_awaits_its_own_replies_in_flight_and_spares_other_models(study, server):
+    has_stopped = threading.Event()
+
+    def script(call):
+        if call.body["model"] == "broke" and call.item == 3:
+            return error(429, code="insufficient_quota")
+        if call.item and not has_stopped.wait(60):
+            return error(500)
+        return None
+
+    def show(progress):
+        if "broke has stopped" in progress:
+            has_stopped.set()
+
+    server.script = script
+    study.configure(items=12)
+    models = {name: {"base_url": server.url, "concurrency": 3} for name in ("m", "broke")}
+    study.write("fixtures/models.toml", toml(models))
+    with pytest.raises(StudyError, match="broke: the quota"):
+        study.record_directly(show=show)
+
+    study.run("-k", "not broke").assert_outcomes(passed=1)
+    server.script = lambda call: None
+    study.record().assert_outcomes(passed=2)
+    assert len(server.calls) == 24 + 1
+
+
+@posix_only
+def test_many_triples_and_connections_need_few_open_files(study, server):
+    def limit_open_files():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_NOFILE, (80, 80))
+
+    study.configure(items=1, settings=None)
+    study.write("fixtures/models.toml", toml({f"m{number}": {"base_url": server.url} for number in range(10)}))
+    code, output = finished(study.root, TRIPLES, "--cot-record", preexec_fn=limit_open_files)
+    assert (code, len(server.calls)) == (0, 90), output
 
 
 def test_an_unreachable_server_stops_the_run(study, server):
@@ -223,6 +271,29 @@ def test_no_secret_reaches_a_file_or_the_terminal(study, server, monkeypatch, fa
     assert call.path == "/v1/chat/completions?key=SECRETquery"
     written = itertools.chain(files_under(study.root / "cassettes").values(), files_under(study.out.folder).values())
     assert not [text for text in (*outputs, *map(bytes.decode, written)) if "SECRET" in text]
+
+
+@pytest.mark.parametrize(
+    "escape",
+    [
+        lambda key: key.replace("=", "\\u003d").replace("+", "\\u002B"),
+        lambda key: key.replace("/", "\\/"),
+        lambda key: key.replace("/", "\\\\\\/"),
+        lambda key: quote(key, safe=""),
+        lambda key: key.replace("/", "&#x2F;"),
+    ],
+    ids=["unicode", "slash", "nested", "url", "html"],
+)
+def test_a_key_that_is_quoted_with_escapes_stays_secret(study, server, monkeypatch, escape):
+    def script(call):
+        answer = error(401, "Invalid token KEY") if call.number else completion(call, "I was sent KEY")
+        return Raw(answer.status, json.dumps(answer.body).replace("KEY", escape("ABq7/CANARYx2+4Vd8w==")))
+
+    server.script = script
+    monkeypatch.setenv("MY_KEY", "ABq7/CANARYx2+4Vd8w==")
+    study.configure(api_key_env="MY_KEY")
+    assert "Invalid token [secret])" in study.record().text
+    assert '"I was sent [secret]"' in study.cassette().read_text()
 
 
 def test_openai_credentials_in_the_environment_stay_away_from_other_hosts(study, server, monkeypatch):

@@ -11,6 +11,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from cot_ablation.core.results import Triple
+from cot_ablation.study.release.download import CHECKSUMS
 from cot_ablation.study.release.importer import result_file
 from cot_ablation.study.study import Study
 from studies import CHECKOUT, Output, command, files_under, finished
@@ -148,6 +149,16 @@ def test_download_checks_files_and_resumes(release, fetched, tmp_path):
         server.shutdown()
 
     assert requested.count("/indices_800.json") == 1
+    assert files_under(root / "cassettes" / DAVINCI) == files_under(fetched / "cassettes" / DAVINCI)
+
+
+def test_a_clone_with_windows_line_ends_gives_the_same_cassettes(release, fetched, tmp_path):
+    clone, root = shutil.copytree(release, tmp_path / "clone", copy_function=shutil.copyfile), tmp_path / "study"
+    for path in (clone / name for name in CHECKSUMS):
+        if b"\r" not in path.read_bytes():
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    command(tmp_path, "init", root)
+    assert command(root, "fetch", "--from", clone)[0] == 0
     assert files_under(root / "cassettes" / DAVINCI) == files_under(fetched / "cassettes" / DAVINCI)
 
 

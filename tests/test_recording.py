@@ -9,8 +9,6 @@ import pytest
 from scripted_server import Raw, completion, error, right_reply
 from studies import TRIPLES, finished, process
 
-PRICES = {"input": 1000, "output": 5000}  # With the server's token counts, 20 cents a request.
-
 
 def test_only_what_is_missing_is_requested(study, server):
     for options, total in ((["--cot-limit", "2"], 2), (["--cot-limit", "5"], 5), ([], 6), ([], 6)):
@@ -109,29 +107,6 @@ def test_draws_are_independent_prompts_in_one_triple(study, server):
     assert [(cell["n"], cell["draws"]) for cell in study.out.results["cells"]] == [(6, 1), (6, 3)]
     assert len(server.attempts) == 24
     assert "spread between 3 draws" in study.out.markdown
-
-
-def test_plan_counts_and_prices_without_connecting(study, server):
-    study.configure(items=10, prices=PRICES)
-    study.record("--cot-limit", "4")
-    result = study.run("--cot-plan", "-n", "4")
-    assert (result.ret, len(server.calls)) == (0, 4)
-    result.stdout.re_match_lines([r"m +6 +[\d,]+ +120 +\$\d+\.\d\d"])
-
-
-def test_the_budget_stops_cleanly_and_the_run_resumes(study, server):
-    study.configure(items=40, prices={"input": 0, "output": 10_000}, max_tokens=20)
-    result = study.record("--cot-budget", "2.1")
-    assert (result.ret, len(server.calls)) == (1, 10)
-    assert "the budget of $2.1 is reached" in result.text
-    study.record().assert_outcomes(passed=1)
-    assert len(server.calls) == 40
-    assert "| 4,000 / 800 | \\$8.0000 |" in study.out.markdown
-
-
-def test_a_budget_without_prices_spends_nothing(study, server):
-    assert "--cot-budget needs `prices`" in study.record("--cot-budget", "1").text
-    assert server.calls == []
 
 
 def test_another_served_model_is_not_mixed_in(study, server):

@@ -1,5 +1,6 @@
 """One triple's recording: indexed by request, journalled as it grows, saved by atomic rename."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import zip_longest
@@ -118,6 +119,18 @@ def journal_of(path: Path) -> Path:
     return path.with_name(f"{path.name}.journal")
 
 
+def _read(path: Path) -> Document:
+    try:
+        return read_versioned(path, Document, VERSION, "cassette")
+    except StudyError:
+        if path.is_file() and re.search(rb"(?m)^<{7} ", path.read_bytes()):
+            raise StudyError(
+                f"{path}: damaged cassette (it holds a merge conflict). It was left as it is: keep one side, as with "
+                "`git checkout --ours FILE`, and --cot-record then requests only what that side lacks."
+            ) from None
+        raise
+
+
 class CassetteFile(Cassette):
     def __init__(self, path: Path) -> None:
         super().__init__()
@@ -128,7 +141,7 @@ class CassetteFile(Cassette):
         lines = self._journal_lines()
         if path.exists():
             try:
-                self.absorb(read_versioned(path, Document, VERSION, "cassette"))
+                self.absorb(_read(path))
             except (KeyError, TypeError, ValueError) as error:
                 raise StudyError(f"{path}: damaged cassette (bad prefix {error}). It was left as it is.") from None
         for line in lines:

@@ -185,13 +185,13 @@ class Lane:
             if watch.context is None:
                 self._prompt_tokens.append((work, tokens))
             else:
-                self._stop_for_truncation(work, tokens)
+                self._stop_for_truncation(watch.context)
         return watch.suspects(tokens)
 
-    def _stop_for_truncation(self, work: Work, tokens: int) -> None:
+    def _stop_for_truncation(self, context: int) -> None:
         self.endpoint.stop(
-            f"the server truncates prompts to its context: it counts {tokens:,} tokens in one of "
-            f"{work.request.length:,} characters, so the model does not see every exemplar. Raise the context "
+            f"the server truncates prompts to its context: `prompt_tokens` stops growing at about {context:,}, "
+            "so the model does not see every exemplar. Raise the context "
             "(Ollama: OLLAMA_CONTEXT_LENGTH; llama.cpp: --ctx-size). The replies to such prompts were not kept. "
             "If it is the server's count that is wrong, set detect_truncation = false."
         )

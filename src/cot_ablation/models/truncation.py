@@ -1,17 +1,26 @@
 """Noticing from `prompt_tokens` that a server cuts prompts down to its context."""
 
+from bisect import insort
+
 from cot_ablation.models.request import Request
 
 # No context is this small. A lower count is a placeholder, or leaves out what the server had cached.
 _SMALLEST_CONTEXT = 128
 # Twice what prose takes.
 _MOST_CHARACTERS_PER_TOKEN = 8
-_REPLIES_AT_A_CEILING = 4
-_USUAL_CONTEXT_STEP = 256
+# As in dense LaTeX.
+_FEWEST_BYTES_PER_TOKEN = 2
+# One reply can mislead by chance.
+_WITNESSES = 3
 
 
 def are_too_few(tokens: int, characters: int) -> bool:
     return tokens >= _SMALLEST_CONTEXT and characters > _MOST_CHARACTERS_PER_TOKEN * tokens
+
+
+def _is_a_usual_context(tokens: int) -> bool:
+    """A multiple of 256, give or take the few tokens that a server keeps for itself."""
+    return abs(tokens - 256 * round(tokens / 256)) <= 4
 
 
 class TruncationWatch:
@@ -19,46 +28,47 @@ class TruncationWatch:
 
     def __init__(self) -> None:
         self.context: int | None = None
-        """The count at which a prompt was found to be cut."""
+        """The count at which prompts were found to be cut."""
         self._highest = 0
         self._lengths_at_highest: list[int] = []
         self._counts_vary = False
         self._shortest: dict[str, tuple[int, int]] = {}
         """For each prefix, the bytes of its shortest question, and the tokens of that prompt."""
+        self._stunted = 0
 
     def see(self, request: Request, tokens: int) -> None:
-        if self.context is not None or tokens < _SMALLEST_CONTEXT:
+        if tokens < _SMALLEST_CONTEXT:
             return
         self._counts_vary |= self._highest not in (0, tokens)
-        is_cut = are_too_few(tokens, request.length) or self._meets_ceiling(request, tokens)
-        if is_cut or self._fails_to_grow(request, tokens):
+        if tokens > self._highest:
+            self._highest, self._lengths_at_highest = tokens, []
+        if tokens == self._highest:
+            insort(self._lengths_at_highest, request.length)
+        self._stunted += self._is_stunted(request, tokens)
+        if self._has_ceiling():
+            self.context = self._highest
+        elif are_too_few(tokens, request.length) or self._stunted >= _WITNESSES:
             self.context = tokens
 
     def suspects(self, tokens: int) -> bool:
         """A server that drops whole messages lands a little under its context."""
         return self.context is not None and tokens >= 0.9 * self.context
 
-    def _meets_ceiling(self, request: Request, tokens: int) -> bool:
+    def _has_ceiling(self) -> bool:
         """Whether prompts of quite different lengths all get the highest count."""
-        if tokens < self._highest:
-            return False
-        if tokens > self._highest:
-            self._highest, self._lengths_at_highest = tokens, []
         lengths = self._lengths_at_highest
-        if len(lengths) < _REPLIES_AT_A_CEILING or request.length not in lengths:
-            lengths.append(request.length)
-        if len(lengths) < _REPLIES_AT_A_CEILING:
+        if len(lengths) < 2 * _WITNESSES:
             return False
-        spread = max(lengths) / min(lengths)
-        if tokens % _USUAL_CONTEXT_STEP == 0:
+        spread = lengths[-_WITNESSES] / lengths[_WITNESSES - 1]
+        if _is_a_usual_context(self._highest):
             return spread > 1.05
         return self._counts_vary and spread > 1.15
 
-    def _fails_to_grow(self, request: Request, tokens: int) -> bool:
-        """Whether a far longer question, after the same prefix, gets no more tokens."""
+    def _is_stunted(self, request: Request, tokens: int) -> bool:
+        """Whether a far longer question, after the same prefix, adds fewer tokens than it must."""
         size = len(request.text.encode())
         shortest, its_tokens = self._shortest.get(request.prefix.id, (size, tokens))
         if size <= shortest:
             self._shortest[request.prefix.id] = (size, tokens)
-        is_far_longer = size > max(3 * shortest, shortest + 200)
-        return self._counts_vary and is_far_longer and tokens <= its_tokens
+        least_growth = len(request.text) / _MOST_CHARACTERS_PER_TOKEN - shortest / _FEWEST_BYTES_PER_TOKEN
+        return self._counts_vary and least_growth > 0 and tokens - its_tokens < least_growth

@@ -1,8 +1,10 @@
 """The pytest plugin. A study's `conftest.py` loads it; there is no entry point."""
 
 import argparse
+import math
 import os
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -22,11 +24,18 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _dollars(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) < math.inf:
+            return float(text)
+    raise argparse.ArgumentTypeError("expected an amount such as 2.50")
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("cot-ablation").addoption
     add("--cot-record", action="store_true", help="request the replies that are missing; nothing else connects")
     add("--cot-afresh", action="store_true", help="with --cot-record: record anew, and replace cassettes when done")
-    add("--cot-budget", type=float, metavar="DOLLARS", help="with --cot-record: stop before spending more")
+    add("--cot-budget", type=_dollars, metavar="DOLLARS", help="with --cot-record: never spend more than this")
     add("--cot-plan", action="store_true", help="show the requests still to make and their cost, and run nothing")
     add("--cot-limit", type=_positive, metavar="N", help="use only the first N items of each dataset")
     add("--cot-scoring", choices=["paper", "robust"], help="default: robust, but paper for the paper's models")
@@ -52,10 +61,8 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--cot-afresh needs --cot-record, and no --cot-limit: it replaces whole cassettes")
     if options.budget is not None and not options.record:
         raise pytest.UsageError("--cot-budget needs --cot-record")
-    files = (getattr(plugin, "__file__", None) for _, plugin in config.pluginmanager.list_name_plugin())
-    conftests = [Path(file).parent for file in files if file and Path(file).name == "conftest.py"]
     try:
-        root = find_study([*reversed(conftests), config.invocation_params.dir])
+        root = find_study(_places_to_look(config))
         study = Study(root, recording=options.record or options.plan)
         if not hasattr(config, "workerinput"):
             check_up_to_date(study)
@@ -68,6 +75,21 @@ def pytest_configure(config: pytest.Config) -> None:
         from cot_ablation.plugin.controller import Controller
 
         config.pluginmanager.register(Controller(config, runner), "cot-controller")
+
+
+def _places_to_look(config: pytest.Config) -> list[Path]:
+    """Before it knows our options, pytest takes the value of one for a test path, and loads the conftest.py there."""
+    here = config.invocation_params.dir
+    tests = [(here / argument.partition("::")[0]).resolve() for argument in config.args]
+    files = (getattr(plugin, "__file__", None) for _, plugin in config.pluginmanager.list_name_plugin())
+    folders = [Path(file).parent for file in files if file and Path(file).name == "conftest.py"]
+    chosen = [folder for folder in folders if any(_is_loaded_for(folder.resolve(), path) for path in tests)]
+    return [*reversed(chosen), here]
+
+
+def _is_loaded_for(folder: Path, test_path: Path) -> bool:
+    """Whether pytest loads this folder's conftest.py at the start, when it is given that path."""
+    return test_path.is_relative_to(folder) or (folder.parent == test_path and folder.name.startswith("test"))
 
 
 @pytest.fixture(scope="session")

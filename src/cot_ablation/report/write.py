@@ -7,6 +7,7 @@ from typing import Any
 from cot_ablation.analysis.conclusions import Conclusions
 from cot_ablation.core.files import write_file
 from cot_ablation.report.figures import draw_figures
+from cot_ablation.report.folder import claiming
 from cot_ablation.report.formats import Markdown, Row, csv_table
 from cot_ablation.report.results_file import results_json
 from cot_ablation.report.samples import SampleWriter, TextSource
@@ -14,7 +15,6 @@ from cot_ablation.report.scores import ScoreTable, score_tables
 from cot_ablation.report.tables import dependence_row, experiment_tables, identity, verdict_grid
 from cot_ablation.report.templates import Templates, page_path
 
-_OWN_FILES = ("differences.svg", "depth.svg", "models.svg", "pages/*.prompts.md", "pages/*.flips.md")
 _CSV_TABLES = ("findings", "comparisons", "depth", "flips", "rationales", "health")
 
 
@@ -26,31 +26,31 @@ class Report:
 
 
 def write_report(conclusions: Conclusions, texts_of: TextSource, root: Path, folder: Path) -> Report:
-    samples = SampleWriter(conclusions.scored)
-    samples.write(folder / "samples.jsonl", texts_of)
-    templates = Templates(root, samples)
-    tables, figures = score_tables(conclusions.attempted), draw_figures(conclusions.scored)
-    assessments = conclusions.assessments
+    tables, assessments = score_tables(conclusions.attempted), conclusions.assessments
+    figures = draw_figures(conclusions.scored)
     sections = [{"experiment": each.experiment} | experiment_tables(each) for each in assessments]
-    summary = templates.render(
-        "summary.md.j2",
-        sections=sections,
-        dependence=[dependence_row(each) for each in assessments if each.experiment.comparisons],
-        verdicts=verdict_grid(assessments),
-        tables=tables,
-        failures=[entry for entry in conclusions.missing if entry.status == "failed"],
-        notes=conclusions.notes,
-    )
-    report = templates.render("report.md.j2", summary=Markdown(summary.strip()), sections=sections, figures=figures)
-    files: dict[str, str | bytes] = {"report.md": report, "results.json": results_json(conclusions)}
+    pages = {page_path(each, kind): (each, kind) for each in conclusions.scored for kind in ("prompts", "flips")}
+    files: dict[str, str | bytes] = {"results.json": results_json(conclusions)}
     files |= figures | _table_files(tables, sections)
-    for experiment in conclusions.scored:
-        for kind in ("prompts", "flips"):
-            files[page_path(experiment, kind)] = templates.render(f"{kind}.md.j2", experiment=experiment)
-    for stale in (path for pattern in _OWN_FILES for path in folder.glob(pattern)):
-        stale.unlink(missing_ok=True)
-    for name, content in files.items():
-        write_file(folder / name, content)
+    with claiming(folder, ["samples.jsonl", "report.md", *files, *pages]):
+        samples = SampleWriter(conclusions.scored)
+        samples.write(folder / "samples.jsonl", texts_of)
+        templates = Templates(root, samples)
+        summary = templates.render(
+            "summary.md.j2",
+            sections=sections,
+            dependence=[dependence_row(each) for each in assessments if each.experiment.comparisons],
+            verdicts=verdict_grid(assessments),
+            tables=tables,
+            failures=[entry for entry in conclusions.missing if entry.status == "failed"],
+            notes=conclusions.notes,
+        )
+        opening = Markdown(summary.strip())
+        files["report.md"] = templates.render("report.md.j2", summary=opening, sections=sections, figures=figures)
+        for name, (experiment, kind) in pages.items():
+            files[name] = templates.render(f"{kind}.md.j2", experiment=experiment)
+        for name, content in files.items():
+            write_file(folder / name, content)
     terminal = [*(table.for_terminal() for table in tables), *(f"note: {note}" for note in conclusions.notes)]
     return Report("\n".join(terminal), summary)
 

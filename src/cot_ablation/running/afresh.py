@@ -35,7 +35,7 @@ def begin(root: Path, plans: list[Plan], say: Callable[[str], None]) -> None:
             write_file(_marker(staged), _state_of(plan.cassette))
     if outdated:
         say(
-            f"{outdated} cassettes have changed since an unfinished --cot-afresh, so they start over; "
+            f"an unfinished --cot-afresh is older than {outdated} of the cassettes, so those start over; "
             f"its replies are set aside in {root / STAGING}"
         )
 

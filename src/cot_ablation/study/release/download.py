@@ -38,6 +38,12 @@ def read_verified(folder: Path) -> dict[str, bytes]:
         if not path.is_file():
             raise StudyError(f"{path}: no such file; expected a copy of github.com/{REPOSITORY}")
         files[name] = path.read_bytes()
-        if hashlib.sha256(files[name]).hexdigest() != checksum:
+        if not _has_checksum(files[name], checksum):
+            files[name] = files[name].replace(b"\r\n", b"\n")  # As git checks it out on Windows.
+        if not _has_checksum(files[name], checksum):
             raise StudyError(f"{path}: its sha256 differs from that of the file at commit {COMMIT[:7]}")
     return files
+
+
+def _has_checksum(content: bytes, checksum: str) -> bool:
+    return hashlib.sha256(content).hexdigest() == checksum
