@@ -167,10 +167,12 @@ def test_a_server_that_truncates_prompts_stops_the_run_and_those_replies_are_not
     assert set(outcomes(study)) == {"answered"}
 
 
-@pytest.mark.parametrize("context", [10_000, 650])
-def test_a_server_that_drops_the_oldest_messages_is_told_from_one_that_does_not(study, server, context):
+@pytest.mark.parametrize(("context", "counts_cache"), [(650, True), (10_000, True), (10_000, False)])
+def test_a_server_that_drops_the_oldest_messages_is_told_from_one_that_does_not(study, server, context, counts_cache):
     def script(call):
         sizes = [len(turn["content"]) // 4 for turn in call.body["messages"]]
+        if call.number and not counts_cache:
+            sizes = sizes[-1:]
         while sum(sizes) > context:
             del sizes[0]
         return completion(call, "7", usage=tokens(sum(sizes), 9))

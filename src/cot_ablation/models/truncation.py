@@ -4,7 +4,7 @@ from bisect import insort
 
 from cot_ablation.models.request import Request
 
-# No context is this small. A lower count is a placeholder, or leaves out what the server had cached.
+# No context is this small, so a lower count is a placeholder.
 _SMALLEST_CONTEXT = 128
 # Twice what prose takes.
 _MOST_CHARACTERS_PER_TOKEN = 8
@@ -14,8 +14,16 @@ _FEWEST_BYTES_PER_TOKEN = 2
 _WITNESSES = 3
 
 
-def are_too_few(tokens: int, characters: int) -> bool:
-    return tokens >= _SMALLEST_CONTEXT and characters > _MOST_CHARACTERS_PER_TOKEN * tokens
+def are_too_few(tokens: int, request: Request) -> bool:
+    return request.length > _MOST_CHARACTERS_PER_TOKEN * tokens and _is_telling(tokens, request)
+
+
+def _is_telling(tokens: int, request: Request) -> bool:
+    """Some servers leave out the prefix that they had cached, and so count the question alone."""
+    question = len(request.text.encode())
+    fits_question = question / _MOST_CHARACTERS_PER_TOKEN <= tokens <= question / _FEWEST_BYTES_PER_TOKEN
+    has_long_prefix = request.prefix.size > question
+    return tokens >= _SMALLEST_CONTEXT and not (fits_question and has_long_prefix)
 
 
 def _is_a_usual_context(tokens: int) -> bool:
@@ -37,7 +45,7 @@ class TruncationWatch:
         self._stunted = 0
 
     def see(self, request: Request, tokens: int) -> None:
-        if tokens < _SMALLEST_CONTEXT:
+        if not _is_telling(tokens, request):
             return
         self._counts_vary |= self._highest not in (0, tokens)
         if tokens > self._highest:
@@ -47,7 +55,7 @@ class TruncationWatch:
         self._stunted += self._is_stunted(request, tokens)
         if self._has_ceiling():
             self.context = self._highest
-        elif are_too_few(tokens, request.length) or self._stunted >= _WITNESSES:
+        elif are_too_few(tokens, request) or self._stunted >= _WITNESSES:
             self.context = tokens
 
     def suspects(self, tokens: int) -> bool:

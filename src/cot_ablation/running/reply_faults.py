@@ -6,6 +6,7 @@ from cot_ablation.core.errors import StudyError
 from cot_ablation.core.problem import Problem
 from cot_ablation.models.refusals import are_too_many
 from cot_ablation.models.reply import Reply
+from cot_ablation.models.request import Request
 from cot_ablation.models.truncation import are_too_few
 from cot_ablation.study.plan import Plan
 
@@ -13,8 +14,7 @@ from cot_ablation.study.plan import Plan
 class ReplyFaults:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._total = self._refused = self._truncated = 0
-        self._interrupted = 0
+        self._total = self._refused = self._interrupted = self._truncated = 0
         self._unknown: Counter[str | None] = Counter()
 
     def add(self, sample: int, problem: Problem, reply: Reply) -> None:
@@ -28,7 +28,7 @@ class ReplyFaults:
                 self._unknown[reply.finish_reason] += 1
         if reply.usage and self._plan.model.detect_truncation:
             prefix = self._plan.askers[sample // len(self._plan.items.problems)].prefix
-            self._truncated += are_too_few(reply.usage.prompt, prefix.length + len(problem.question))
+            self._truncated += are_too_few(reply.usage.prompt, Request(prefix, problem.question))
 
     def check(self) -> None:
         if are_too_many(self._refused, self._total):
