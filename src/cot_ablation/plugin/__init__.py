@@ -82,14 +82,10 @@ def _places_to_look(config: pytest.Config) -> list[Path]:
     here = config.invocation_params.dir
     tests = [(here / argument.partition("::")[0]).resolve() for argument in config.args]
     files = (getattr(plugin, "__file__", None) for _, plugin in config.pluginmanager.list_name_plugin())
-    folders = [Path(file).parent for file in files if file and Path(file).name == "conftest.py"]
-    chosen = [folder for folder in folders if any(_is_loaded_for(folder.resolve(), path) for path in tests)]
-    return [*reversed(chosen), here]
-
-
-def _is_loaded_for(folder: Path, test_path: Path) -> bool:
-    """Whether pytest loads this folder's conftest.py at the start, when it is given that path."""
-    return test_path.is_relative_to(folder) or (folder.parent == test_path and folder.name.startswith("test"))
+    folders = [Path(file).parent for file in files if file and Path(file).name == "conftest.py"][::-1]
+    above = [folder for folder in folders if any(path.is_relative_to(folder.resolve()) for path in tests)]
+    below = [folder for folder in folders if any(folder.resolve().is_relative_to(path) for path in tests)]
+    return [*above, *below, here]
 
 
 @pytest.fixture(scope="session")
