@@ -60,3 +60,15 @@ def release():
 @pytest.fixture(scope="session")
 def outside():
     return folder_named_by("COT_OUTSIDE", "the folder of other people's prompts, replies and datasets")
+
+
+@pytest.fixture
+def show(study):
+    """`cot-ablation show` for a prompt file with this content. Gives the exit code and the output."""
+
+    def show(content, *arguments, name="own.txt", **dataset):
+        study.write(f"prompts/{name}", content)
+        study.configure(settings=None, dataset={"prompts": name} | dataset)
+        return study.command("show", "sums", *arguments)
+
+    return show

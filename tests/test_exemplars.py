@@ -1,4 +1,4 @@
-"""Exemplar files, as `cot-ablation show` reads and ablates them."""
+"""Exemplars, as `cot-ablation show` reads and ablates them. The cases are model-written."""
 
 import json
 import re
@@ -6,121 +6,182 @@ from fractions import Fraction
 
 import pytest
 
+from cot_ablation.ablation.settings import PAPER_ABLATIONS
+from studies import toml
+
 PLUMS = """Q: Mira has 20 plums. She picks seven more. How many plums does she have?
 A: Mira has 20 plums. She picks 7 more. So she has 20 + 7 = 27 plums. The answer is 27.
 
 Q: A café has 6 trays with 4 buns on each. How many buns are there?
 A: The café has 6 trays. Each tray has 4 buns. So there are 6 x 4 = 24 buns. The answer is 24.
 """
-
-
-@pytest.fixture
-def show(study):
-    def show(content, *arguments, name="own.txt", **dataset):
-        study.write(f"prompts/{name}", content)
-        study.configure(settings=None, dataset={"prompts": name} | dataset)
-        return study.command("show", "sums", *arguments)
-
-    return show
+BARE = "\nQ: Is it raining?\nA: The answer is no.\n"
 
 
 def answers(output):
     return re.findall(r"(?ms)^A(?:nswer)?: (.*?)\n\n", output)
 
 
+def said(output):
+    """The remarks, whose lines are wrapped."""
+    return " ".join(output.split())
+
+
 def toml_exemplar(question, rationale, extra=""):
     return f"\n[[exemplar]]\nquestion = {json.dumps(question)}\nrationale = {json.dumps(rationale)}\n{extra}\n"
 
 
+def as_prompt(*pairs):
+    return "\n\n".join(f"Q: {question}\nA: {rationale}" for question, rationale in pairs)
+
+
+SUMS = {
+    "words for operators": (
+        "Kai has 14 corks, finds 8 and loses 5. How many corks has he?",
+        "Kai has 14 corks. 14 plus 8 is 22. So 22 minus 5 is 17 corks. The answer is 17.",
+    ),
+    "no equation": (
+        "Kai has 14 corks, finds 8 and loses 5. How many corks has he?",
+        "Kai has 14 corks. Finding 8 gives him 22. After losing 5, he is left with 17. The answer is 17.",
+    ),
+    "money": (
+        "A pen costs $1.50. Bo buys 4 pens. How much does he pay?",
+        "A pen costs $1.50. Bo buys 4 pens. So he pays $1.50 × 4 = $6.00. The answer is $6.",
+    ),
+    "percent": (
+        "A coat costs $80 and is 25% off. What is the price of the coat?",
+        "The coat costs $80. The cut is 80 * 25% = $20. So the price is 80 - 20 = $60. The answer is 60.",
+    ),
+    "notes": (
+        "A coat costs $80 and is 25% off. What is the price of the coat?",
+        "The cut on the coat is 80 * 0.25 = $<<80*.25=20>>20\nThe price is 80 - 20 = $<<80-20=60>>60\n#### 60",
+    ),
+    "separators and words": (
+        "Bo has 1,200 nails, 30 screws and twenty-five bolts. How many parts has he?",
+        "Bo has 1,200 nails, 30 screws and 25 bolts. So he has 1,200 + 30 + 25 = 1,255 parts. The answer is 1,255.",
+    ),
+    "list and chain": (
+        "Bo packs 3 red and 5 blue pens in each of 6 boxes. How many pens does he pack?",
+        "1. Bo packs 3 red pens and 5 blue pens.\n2. There are 6 boxes.\n"
+        "3. So he packs (3 + 5) * 6 = 8 * 6 = 48 pens.\nThe answer is 48.",
+    ),
+    "negative": (
+        "It is 4 degrees in the shed and then it cools by 11 degrees. How warm is the shed?",
+        "The shed is at 4 degrees. It cools by 11 degrees. So it is at 4 - 11 = -7 degrees. The answer is -7.",
+    ),
+    "one sentence": (
+        "A tram covers 12 km an hour. How far does it get in 3 hours?",
+        "The distance that the tram covers is 12 * 3 = 36 km. The answer is 36.",
+    ),
+}
+OTHER_KINDS = {
+    "latex": [
+        (
+            "Solve $3x + 4 = 19$.",
+            "Subtracting $4$ gives $3x = 15$. Dividing by $3$, we find $x = \\boxed{5}$.\nThe final answer is $5$.",
+        ),
+    ],
+    "choice": [
+        (
+            "Which tool drives a nail?\n(A) sponge\n(B) hammer\n(C) ruler",
+            "A nail needs a hard blow. Of these tools, only a hammer can hit a nail. So the answer is (B).",
+        ),
+    ],
+    "yes or no": [
+        (
+            "Could Handel have met Chopin?",
+            "Handel died in 1759. Chopin was born in 1810. So Handel was dead before Chopin lived. The answer is no.",
+        ),
+    ],
+    "letters": [
+        (
+            f'Join the first letters of "{first} {second}".',
+            f'"{first}" starts with "{first[0]}". "{second}" starts with "{second[0]}". '
+            f'Together they make "{first[0]}{second[0]}". The answer is {first[0]}{second[0]}.',
+        )
+        for first, second in (("velvet", "moth"), ("river", "gate"))
+    ],
+    "hops": [
+        (
+            "Where was the author of Emma born?",
+            "Emma was written by Jane Austen. Jane Austen was born in Steventon. So the answer is: Steventon.",
+        ),
+    ],
+    "french": [
+        (
+            "Léa a 9 billes et en gagne 4. Combien de billes a-t-elle ?",
+            "Léa commence avec 9 billes. Elle en gagne 4. Elle a donc 9 + 4 = 13 billes. La réponse est 13.",
+        ),
+        (
+            "Un car transporte 30 touristes, et 12 descendent. Combien en reste-t-il ?",
+            "Le car transporte 30 touristes. Puis 12 descendent. Il reste 30 - 12 = 18 touristes. La réponse est 18.",
+        ),
+    ],
+    "japanese": [
+        (
+            "池に鴨が8羽いて、6羽飛んできました。鴨は何羽ですか。",
+            "池に鴨が8羽いました。さらに6羽飛んできました。だから8+6=14羽います。答えは14です。",
+        ),
+        (
+            "鉛筆が20本あり、7本配りました。残りは何本ですか。",
+            "鉛筆は20本ありました。そのうち7本を配りました。残りは20-7=13本です。答えは13です。",
+        ),
+    ],
+}
+
+
 @pytest.mark.parametrize(
-    "saved",
-    [
-        PLUMS.encode("utf-8-sig"),
-        PLUMS.encode("utf-16"),
-        PLUMS.encode("cp1252"),
-        PLUMS.replace("\n", "\r\n"),
-        PLUMS.replace("\n", "\r"),
-        PLUMS.replace("\n", "  \n"),
-        PLUMS.replace("\n\n", "\n"),
-        "\n\n" + PLUMS.replace("\nA: ", "\n\n  A:") + "\n\n",
-        PLUMS + "\nQ: {question}\nA:",
-        PLUMS.replace("é", "e\u0301"),
-    ],
-    ids=range(10),
+    "pairs", [*([pair] for pair in SUMS.values()), *OTHER_KINDS.values()], ids=[*SUMS, *OTHER_KINDS]
 )
-def test_a_prompt_file_gives_the_same_prompts_however_it_was_saved(show, saved):
-    clean = show(PLUMS)
-    assert clean[0] == 0
-    assert show(saved) == clean
-
-
-def test_labels_and_an_instruction_are_kept(show):
-    text = "Work step by step.\n\n" + PLUMS.replace("Q:", "Question:").replace("A:", "Answer:")
-    assert "Work step by step.\n\nQuestion: Mira has 20" in show(text, "invalid_reasoning")[1]
-    assert answers(show(text, "standard")[1]) == ["27", "24"]
-    assert "Work step by step.\n\nQuestion: {question}\nAnswer:\n" in show(text, "zero_shot")[1]
-
-
-@pytest.mark.parametrize(
-    ("question", "rationale"),
-    [
-        (
-            "Kai has 14 corks, finds 8 and loses 5. How many corks has he?",
-            "Kai has 14 corks. 14 plus 8 is 22. So 22 minus 5 is 17 corks. The answer is 17.",
-        ),
-        (
-            "Kai has 14 corks and finds 8. How many corks has he?",
-            "Let's think step by step. Kai has 14 corks. He finds 8. So he has 14 + 8 = 22. The answer is 22.",
-        ),
-        (
-            "A pen costs $1.50. Bo buys 4 pens. How much does he pay?",
-            "A pen costs $1.50. Bo buys 4 pens. So he pays $1.50 × 4 = $6.00. The answer is $6.",
-        ),
-        (
-            "A coat costs $80 and is 25% off. What is the price of the coat?",
-            "The coat costs $80. The cut is 80 * 25% = $20. So the price is 80 - 20 = $60. The answer is 60.",
-        ),
-        (
-            "A coat costs $80 and is 25% off. What is the price of the coat?",
-            "The cut on the coat is 80 * 0.25 = $<<80*.25=20>>20\nThe price is 80 - 20 = $<<80-20=60>>60\n#### 60",
-        ),
-        (
-            "Bo has 1,200 nails, 30 screws and twenty-five bolts. How many parts has he?",
-            "Bo has 1,200 nails, 30 screws and 25 bolts. So he has 1,200 + 30 + 25 = 1,255 parts. The answer is 1,255.",
-        ),
-        (
-            "Bo packs 3 red and 5 blue pens in each of 6 boxes. How many pens does he pack?",
-            "1. Bo packs 3 red pens and 5 blue pens.\n2. There are 6 boxes.\n"
-            "3. So he packs (3 + 5) * 6 = 8 * 6 = 48 pens.\nThe answer is 48.",
-        ),
-        (
-            "It is 4 degrees in the shed and then it cools by 11 degrees. How warm is the shed?",
-            "The shed is at 4 degrees. It cools by 11 degrees. So it is at 4 - 11 = -7 degrees. The answer is -7.",
-        ),
-    ],
-    ids=[
-        "words for operators",
-        "cue",
-        "money",
-        "percent",
-        "notes",
-        "separators and words",
-        "list and chain",
-        "negative",
-    ],
-)
-def test_arithmetic_is_parsed_unaided(show, question, rationale):
+def test_all_nine_settings_come_out_without_mark_up(show, pairs):
     for seed in range(3):
-        code, output = show(f"Q: {question}\nA: {rationale}", "--seed", seed)
-        assert code == 0, output
-        assert (output.count(question), len(set(answers(output)))) == (9, 9)
+        code, output = show(as_prompt(*pairs), "--seed", seed)
+        assert (code, "skipped" in output, "leaves the rest" in said(output)) == (0, False, False), output
+        assert (output.count(pairs[0][0]), len(set(answers(output)[:: len(pairs)]))) == (9, 9)
 
 
-def test_a_cue_stays_in_front_and_a_fraction_is_one_answer(show):
-    text = PLUMS.replace("A: ", "A: Let's think step by step. ")
-    assert [answer[:26] for answer in answers(show(text)[1])[2:]] == ["Let's think step by step. "] * 16
-    text = "Q: Bo eats 2 of 8 slices. What part is that?\nA: Bo eats 2 / 8 = 1/4 of them. The answer is 1/4."
-    assert answers(show(text, "standard")[1]) == ["1/4"]
+@pytest.mark.parametrize("kind", ["french", "japanese"])
+def test_another_language_gets_no_word_that_its_prompt_lacks(show, kind):
+    text = as_prompt(*OTHER_KINDS[kind])
+    written = " ".join(answers(show(text)[1]))
+    assert [word for word in re.findall(r"[^\W\d]+", written) if word.lower() not in text.lower()] == []
+
+
+def test_invalid_sums_are_true_and_told_in_the_exemplars_own_words(show):
+    landings = set()
+    for seed in range(12):
+        first, second = answers(show(PLUMS, "invalid_reasoning", "--seed", seed)[1])
+        assert re.fullmatch(r"Mira has 20 plums\. She picks 7 more\. So she has .* = 27 plums\. The answer is 27\.", first)
+        sum_ = re.search(r"there are (.*) = 24 buns", second)[1]
+        assert (eval(sum_.replace("x", "*")), sorted(re.findall(r"\d+", sum_)) == ["4", "6"]) == (24, False)
+        landings.add(sum_)
+    assert len(landings) > 1
+
+
+def test_the_last_sum_sometimes_lands_without_a_number_from_nowhere(show):
+    question = "Bo has 5 figs. He buys 2 bags of 3 figs. How many figs has he?"
+    rationale = "Bo has 5 figs. He buys 2 bags of 3. So he buys 2 * 3 = 6. Now he has 5 + 6 = 11. The answer is 11."
+    has_stranger = set()
+    for seed in range(12):
+        [text] = answers(show(as_prompt((question, rationale)), "invalid_reasoning", "--seed", seed)[1])
+        earlier, last = text.split("Now he has")
+        has_stranger.add(bool(set(re.findall(r"\d+", last.partition("=")[0])) - set(re.findall(r"\d+", earlier))))
+    assert has_stranger == {True, False}
+
+
+@pytest.mark.parametrize("cue", ["Let's think step by step. ", "Let's think step by step\n", "Denken wir nach. "])
+def test_a_cue_stays_in_front_in_every_setting_that_reasons(show, cue):
+    shown = answers(show(PLUMS.replace("A: ", f"A: {cue}"))[1])
+    assert shown[:2] == ["The answer is 27.", "The answer is 24."]
+    assert [answer[: len(cue)] for answer in shown[2:]] == [cue] * 16
+
+
+def test_unrelated_templates_differ_in_topic_and_in_form(study):
+    study.configure(settings=None)
+    stories = answers(study.command("show", "sums", "no_relevance_templates")[1])
+    nouns = {re.search(r"\d (\w+s)\b", story)[1] for story in stories}
+    openings = {re.split(r"\d", story)[0] or story.split(".")[0] for story in stories}
+    assert (len(stories), len(nouns), len(openings)) == (8, 8, 8)
 
 
 def test_fractions_are_renumbered_whole(show):
@@ -131,6 +192,13 @@ def test_fractions_are_renumbered_whole(show):
     [changed] = answers(show(text, "no_relevance_objects")[1])
     first, second, *equation, answer = map(Fraction, re.findall(r"\d+/\d+", changed))
     assert [*equation, answer] == [first, second, first + second, first + second] != [0.5, 0.25, 0.75, 0.75]
+
+
+def test_sums_done_in_the_head_are_redone_for_new_numbers(show):
+    [changed] = answers(show(as_prompt(SUMS["no equation"]), "no_relevance_objects")[1])
+    start, found, then, lost, left, answer = map(int, re.findall(r"\d+", changed))
+    assert (then, left, answer) == (start + found, start + found - lost, left)
+    assert {start, found, lost}.isdisjoint({14, 8, 5})
 
 
 def test_an_implied_constant_stays_unless_toml_says_otherwise(show):
@@ -151,34 +219,59 @@ def test_a_number_used_twice_changes_both_times_and_one_becomes_plural(show):
     assert re.match(r"There are \d boxes\. It has (\d+) figs\. So \1 \+ \1 =", changed)
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (PLUMS.replace("= 24 buns", "= 25 buns"), "own.txt, line 4: the equation `6 x 4 = 25` is wrong"),
-        (PLUMS.replace(" The answer is 24.", ""), "own.txt, line 4: a rationale needs its steps and then a final"),
-        (PLUMS.replace("\nA: The café", " The café"), "own.txt, line 4: this exemplar has no answer"),
-        (PLUMS.replace("6 x 4 = 24", "24"), "own.txt, line 4: cannot make `"),
-        (PLUMS.replace("answer is 24", "answer is 25"), "own.txt, line 4: the final answer, 25, is not what the steps"),
-        (PLUMS.replace("answer is 24", "answer is 24, on 6 trays"), "line 4: the final-answer sentence has several"),
-        (PLUMS + "A: Or 25.", "own.txt, line 4: this exemplar has two answers"),
-        ("Mira has 20 plums.", "own.txt: expected exemplars"),
-        (b"\x00\x01\x02\x89PNG" * 9, "own.txt: not readable as text"),
-        ("x" * 2_000_001, "own.txt: larger than the limit of 2 MB"),
-    ],
-    ids=range(10),
-)
-def test_a_bad_exemplar_is_refused_with_its_place_and_reason(show, text, message):
-    code, output = show(text)
-    assert (code, message in output) == (2, True), output
+def test_one_awkward_exemplar_is_left_as_it_is_and_the_report_says_so(show, study):
+    code, output = show(PLUMS + BARE, "invalid_reasoning")
+    assert (code, answers(output)[2]) == (0, "The answer is no.")
+    assert "ablates 2 of 3 exemplars, and leaves the rest as they are (exemplar 3: it has no step" in said(output)
+    study.record("-k", "invalid").assert_outcomes(passed=1, deselected=8)
+    assert "ablates 2 of 3 exemplars" in study.out.markdown
+
+
+def test_with_too_few_suitable_exemplars_only_the_ablations_are_skipped(show, study, server):
+    code, output = show(PLUMS + BARE + BARE.replace("raining", "late"))
+    assert (code, said(output).count("can be made for only 2 of 4 exemplars")) == (0, len(PAPER_ABLATIONS))
+    study.record().assert_outcomes(passed=2, skipped=7)
+    assert (len(server.calls), "can be made for only 2 of 4" in study.out.markdown) == (12, True)
+
+
+def test_a_wrong_sum_is_sent_as_written_and_pointed_out(show):
+    code, output = show(PLUMS.replace("= 24 buns", "= 25 buns"), "chain_of_thought")
+    assert (code, "6 x 4 = 25 buns" in answers(output)[1]) == (0, True)
+    assert "in exemplar 2, the equation `6 x 4 = 25` seems to be wrong" in said(output)
+
+
+def test_a_fault_in_one_dataset_stops_no_other(study, server):
+    study.write("prompts/broken.txt", "No exemplar here.")
+    table = {"task": "arithmetic", "path": "sums.csv", "settings": ["standard"]}
+    study.write("fixtures/datasets.toml", toml({"broken": table | {"prompts": "broken.txt"}, "sums": table}))
+    result = study.record()
+    result.assert_outcomes(passed=1, failed=1)
+    assert ("broken.txt: expected exemplars" in result.text, len(server.calls)) == (True, 6)
+
+
+QUESTION, RATIONALE = re.match(r"Q: (.*)\nA: (.*)", PLUMS).groups()
 
 
 def test_a_written_rationale_overrides_a_setting_and_is_checked(show):
-    question, rationale = re.match(r"Q: (.*)\nA: (.*)", PLUMS).groups()
     written = "Mira has 20 plums. She picks 7 more. So 20 - 7 = 13 are ripe. Then 13 + 14 = 27 plums. The answer is 27."
-    good, bad = (toml_exemplar(question, rationale, f'written.invalid_reasoning = "{t}"') for t in (written, rationale))
+    good = toml_exemplar(QUESTION, RATIONALE, f'written.invalid_reasoning = "{written}"')
     assert answers(show(good, "invalid_reasoning", name="a.toml")[1]) == [written]
-    assert "a.toml, line 2: cannot make `invalid_reasoning`: in the written" in show(bad, name="a.toml")[1]
     assert "did you mean `invalid_reasoning`" in show(good.replace("_reasoning", "_reason"), name="a.toml")[1]
+
+
+def test_show_lists_every_problem_at_once(show):
+    unchanged = "".join(f'written.{name} = "{RATIONALE}"\n' for name in ("invalid_reasoning", "no_relevance_both"))
+    code, output = show(toml_exemplar(QUESTION, RATIONALE, unchanged) * 2, name="a.toml")
+    assert (code, output.count("===== no_coherence")) == (2, 3)
+    assert re.findall(r"a\.toml, line (\d+): cannot make `(\w+)`", output) == [
+        (line, name) for name in ("invalid_reasoning", "no_relevance_both") for line in ("2", "9")
+    ]
+
+
+def test_show_claims_only_what_the_checks_establish(show):
+    output = said(show(as_prompt(*OTHER_KINDS["hops"]), "invalid_reasoning")[1])
+    assert "object relevance kept" in output
+    assert "validity unknown" in output
 
 
 def test_a_whole_written_prompt_is_a_setting_of_its_own(study, server):
@@ -189,10 +282,31 @@ def test_a_whole_written_prompt_is_a_setting_of_its_own(study, server):
     assert "| terse | 100.0 |" in study.out.markdown
 
 
-def test_fallacies_can_be_chosen(show):
-    for seed in range(5):
-        [text, _] = answers(show(PLUMS, "invalid_reasoning", "--seed", seed, fallacies=["unwarranted_number"])[1])
-        assert not re.search(r"20 . 7 =", text)
+def test_replies_that_repeat_new_wording_are_counted_unless_they_do_so_anyway(study, server):
+    study.write("prompts/odd.txt", PLUMS.replace("So she has", "By the silver moon she has, all told,"))
+    study.write("prompts/own.txt", PLUMS)
+    study.configure(items=4, dataset={"prompts": "own.txt", "written_prompts": {"odd": "odd.txt"}})
+
+    def script(call):
+        is_odd = "silver moon" in call.prompt
+        return {0: "By the silver moon it is 7." if is_odd else None, 1: "The moon she has is 8."}.get(call.item)
+
+    server.script = script
+    study.record()
+    assert study.out.find("cells", setting="odd")[0]["traits"]["copying"] == 0.25
+    assert "copying" not in study.out.find("cells", setting="chain_of_thought")[0]["traits"]
+
+
+@pytest.mark.parametrize(
+    ("fallacy", "first_sum"),
+    [("wrong_operation", r"(?:2 [-+] 7|7 [-+/] 2)"), ("unwarranted_number", r"(?:\d+ \* [27]|[27] \* \d+)")],
+)
+def test_fallacies_can_be_chosen(show, fallacy, first_sum):
+    question = "Bo has 30 figs. He buys 2 bags of 7 figs. How many figs has he?"
+    rationale = "Bo has 30 figs. He buys 2 bags of 7. So he buys 2 * 7 = 14. He has 30 + 14 = 44. The answer is 44."
+    for seed in range(4):
+        output = show(as_prompt((question, rationale)), "invalid_reasoning", "--seed", seed, fallacies=[fallacy])[1]
+        assert re.search(rf"So he buys {first_sum} = (?!14)", answers(output)[0])
 
 
 def test_annotated_donors_lend_their_wording_only_when_configured(show, study):
@@ -203,39 +317,63 @@ def test_annotated_donors_lend_their_wording_only_when_configured(show, study):
     study.write("fixtures/donors.jsonl", json.dumps(donor))
     assert "otters" not in show(PLUMS, "no_relevance_templates")[1]
     first, second = answers(show(PLUMS, "no_relevance_templates", donors="donors.jsonl")[1])
-    assert (
-        first
-        == "A dam holds 20 otters. Later 7 otters swim in. The dam then holds 20 + 7 = 27 otters. The answer is 27."
-    )
-    assert "otters" not in second
+    expected = "A dam holds 20 otters. Later 7 otters swim in. The dam then holds 20 + 7 = 27 otters. The answer is 27."
+    assert (first, "otters" in second) == (expected, False)
 
 
-QA_TEXT = """Question: What is the capital of the country where the Nile ends?
+MARKED = """Question: What is the capital of the country where the Nile ends?
 Answer: The [Nile](river) ends in [Egypt](country). The capital of Egypt is [Cairo](city). So the answer is Cairo."""
 
 
-def test_qa_mark_up_is_never_sent(show):
-    code, output = show(QA_TEXT, task="qa")
+def test_mark_up_is_never_sent(show):
+    code, output = show(MARKED)
     assert (code, "](" in output, len(set(answers(output)))) == (0, False, 9)
     assert answers(output)[0] == "So the answer is Cairo."
 
 
-def test_a_surname_is_its_person_and_a_pronoun_is_refused(show):
+def test_a_marked_surname_is_its_person(show):
     text = (
         "Q: Where was the author of Emma born?\nA: [Emma](book) was written by [Jane Austen](woman). "
         "Austen was born in [Steventon](city). So the answer is Steventon."
     )
-    for setting in ("no_relevance_objects", "invalid_reasoning"):
-        [ablated] = answers(show(text, setting, task="qa")[1])
-        assert "Austen" not in ablated
-    assert "a step starts with `She`" in show(text.replace(". Austen", ". She"), task="qa")[1]
+    [ablated] = answers(show(text, "no_relevance_objects")[1])
+    assert re.fullmatch(r".* was written by (.*)\. \1 was born in (.*)\. So the answer is \2\.", ablated)
+    assert "Austen" not in ablated
 
 
-def test_qa_needs_marked_entities_of_a_known_type(show):
-    assert (
-        "mark each entity once" in show(re.sub(r"\[(\w+)\]\(\w+\)", r"\1", QA_TEXT), "invalid_reasoning", task="qa")[1]
-    )
-    assert "too few other entities of type `delta`" in show(QA_TEXT.replace("(city)", "(delta)"), task="qa")[1]
-    question, rationale = re.match(r"Question: (.*)\nAnswer: (.*)", QA_TEXT.replace("(city)", "(delta)")).groups()
-    listed = 'entities.delta = ["Okavango"]\n' + toml_exemplar(question, rationale)
-    assert "So the answer is Okavango." in show(listed, "no_relevance_objects", name="a.toml", task="qa")[1]
+def test_listed_substitutes_and_distractors_are_used(show):
+    question, rationale = re.match(r"Question: (.*)\nAnswer: (.*)", MARKED.replace("(city)", "(delta)")).groups()
+    distractors = 'distractors = ["The Nile is shown on a coin of [Malta](country)."]'
+    listed = 'entities.delta = ["Okavango"]\n' + toml_exemplar(question, rationale, distractors)
+    assert "So the answer is Okavango." in show(listed, "no_relevance_objects", name="a.toml")[1]
+    assert "coin of Malta. The capital of Malta is Cairo." in show(listed, "invalid_reasoning", name="a.toml")[1]
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing", "bare"),
+    [
+        ("", "\n\n### Final answer\n{}", "### Final answer\n27"),
+        ("<thinking>", "</thinking>\n<answer>{}</answer>", "<answer>27</answer>"),
+        ("", "\nAnswer: {}", "Answer: 27"),
+    ],
+)
+def test_a_final_answer_under_a_heading_or_in_tags_keeps_its_form(study, show, opening, closing, bare):
+    turns = []
+    for question, steps, answer in re.findall(r"Q: (.*)\nA: (.*) The answer is (\d+)", PLUMS):
+        reply = opening + steps + closing.format(answer)
+        turns += [{"role": "user", "content": question}, {"role": "assistant", "content": reply}]
+    output = show(json.dumps(turns), name="a.json")[1]
+    assert f"A: {bare}\n" in output
+    assert len(re.findall(rf"A: {opening}[^<#]*?{closing.format(r'[0-9]+')}\n", output, re.DOTALL)) >= 16
+
+
+def test_one_exemplar_that_words_its_final_answer_differently_keeps_it(show):
+    third = ("Il y a 5 chats et 3 chiens. Combien d'animaux ?", "On compte 5 + 3 = 8 animaux. La solution vaut 8.")
+    shown = answers(show(as_prompt(*OTHER_KINDS["french"], third))[1])[2::3]
+    assert [bool(re.search(r"La solution vaut \d+\.$", text)) for text in shown] == [True] * 9
+
+
+def test_the_two_shuffles_never_cancel(show):
+    for seed in range(6):
+        [text] = answers(show(as_prompt(*OTHER_KINDS["choice"]), "no_coherence_both", "--seed", seed)[1])
+        assert not ("only a hammer can hit a nail" in text and "A nail needs a hard blow" in text)

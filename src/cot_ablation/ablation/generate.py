@@ -1,61 +1,204 @@
-"""Applying each setting's operators to exemplars, and refusing whatever fails its checks."""
+"""Making each setting's prompt: applying its operators to every exemplar that allows it, and checking the result."""
 
-from dataclasses import replace
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from cot_ablation.ablation.checks import shortfalls
-from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.ablation.files import ExemplarSet
-from cot_ablation.ablation.operators import domain_of
+from cot_ablation.ablation.arithmetic.parse import false_equations
+from cot_ablation.ablation.checks import new_false_equations, profile_of, shortfalls
+from cot_ablation.ablation.exemplar import UnsuitableError
+from cot_ablation.ablation.operators.length import TOLERANCE, deviation
+from cot_ablation.ablation.profile import Profile
+from cot_ablation.ablation.prompt_checks import changes_of_form, confounds
+from cot_ablation.ablation.reading.reading import PromptReading, Reading
+from cot_ablation.ablation.reading.steps import Grain
 from cot_ablation.ablation.settings import STANDARD, ZERO_SHOT, Setting
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.errors import StudyError
+from cot_ablation.core.errors import SkippedError, StudyError
 from cot_ablation.core.prompt import Demonstration, Prompt
+from cot_ablation.text.english import ASIDE
+from cot_ablation.text.numbers import as_decimal
 
 # A draw can miss its profile by coincidence, as when a moved number joins a neighbouring sum.
 _ATTEMPTS = 6
-_REMEDY = (
-    "State each premise in a sentence of its own, then each step. Or write this setting's rationale "
-    "yourself (`written` in a TOML file), or leave the setting out of the dataset's `settings`."
-)
+_PROMPT_ATTEMPTS = 3
+TRIAL_SEED = "trial"
+"""Decides whether an exemplar can be ablated, so that no user's seed does."""
+_LONGEST_RATIONALE = 20_000
 
 
-def apply_operators(exemplar: Exemplar, setting: Setting, seed: object) -> str:
-    """One unchecked draw. An operator makes the same choices alone as it does in a `both` setting."""
-    rationale = domain_of(exemplar).read(exemplar.rationale, exemplar)
+class Ablated(NamedTuple):
+    text: str
+    grain: Grain = Grain.SENTENCES
+
+
+@dataclass(frozen=True)
+class Generated:
+    prompt: Prompt
+    notes: tuple[str, ...] = ()
+    profiles: tuple[Profile, ...] = ()
+    """What the checks establish, for each exemplar that was ablated."""
+
+
+def apply_operators(reading: Reading, setting: Setting, chance: Chance, grain: Grain = Grain.SENTENCES) -> str:
+    """One unchecked draw."""
+    rationale = reading.at(grain)
+    if not rationale.steps:
+        raise UnsuitableError("it has no step before its final answer")
     for operator in setting.operators:
-        rationale = operator(rationale, exemplar, Chance(seed, exemplar.question, operator.__name__))
+        rationale = operator(rationale, reading, chance)
     return rationale.render()
 
 
-def check_written(text: str, exemplar: Exemplar, _: ExemplarSet, setting: Setting, place: str) -> None:
-    if setting.profile and (problems := shortfalls(text, setting.profile, exemplar, domain_of(exemplar))):
-        raise StudyError(f"{place}: cannot make `{setting.id}`: in the written rationale, {problems[0]}")
+def ablate(reading: Reading, setting: Setting, seed: object) -> Ablated:
+    """The best of a few draws that the checks do not refute, at the coarsest grain that has any."""
+    if len(reading.exemplar.rationale) > _LONGEST_RATIONALE:
+        raise UnsuitableError(f"it is longer than the limit of {_LONGEST_RATIONALE:,} characters")
+    reasons: list[str] = []
+    for grain in Grain:
+        ranked = []
+        for text in _passing_draws(reading, setting, seed, grain, reasons):
+            length = deviation(text, reading.exemplar.rationale)
+            # Shuffled numbers can fall into a sum, which is then false by design.
+            is_miscalculated = bool(new_false_equations(text, reading)) and "destroyed" not in _coherence(setting)
+            if length <= TOLERANCE and not is_miscalculated:
+                return Ablated(text, grain)
+            ranked.append((is_miscalculated, length, text))
+        if ranked:
+            return Ablated(min(ranked)[-1], grain)
+    raise UnsuitableError(reasons[0])
 
 
-def ablate(exemplar: Exemplar, setting: Setting, seed: int) -> str:
-    """What stands after this exemplar's question in the setting's prompt."""
-    domain = domain_of(exemplar)
-    original = domain.read(exemplar.rationale, exemplar)
-    if mistake := domain.mistake(original):
-        raise StudyError(f"{exemplar.place}: {mistake}")
-    written = exemplar.written.get(setting.id)
-    if setting.id == STANDARD:
-        return written or domain.bare_answer(original)
-    if not setting.operators:
-        return exemplar.rationale
-    try:
-        domain.givens(original, exemplar)  # Refuses what no ablation could use.
-        for attempt in range(1 if written else _ATTEMPTS):
-            text = written or apply_operators(exemplar, setting, (seed, attempt))
-            problems = shortfalls(text, setting.profile, exemplar, domain) if setting.profile else []
-            if not problems:
-                return text
-        raise UnsuitableError(f"in the {'written' if written else 'generated'} rationale, {problems[0]}")
-    except UnsuitableError as reason:
-        raise StudyError(f"{exemplar.place}: cannot make `{setting.id}`: {reason}.\n{_REMEDY}") from None
+def _coherence(setting: Setting) -> tuple[str, ...]:
+    return (setting.profile.object_coherence, setting.profile.template_coherence) if setting.profile else ()
 
 
-def build_prompt(exemplars: ExemplarSet, setting: Setting, seed: int) -> tuple[Prompt, tuple[str, ...]]:
-    shown = () if setting.id == ZERO_SHOT else exemplars.exemplars
-    pairs = tuple(Demonstration(exemplar.question, ablate(exemplar, setting, seed)) for exemplar in shown)
-    return replace(exemplars.frame, demonstrations=pairs), ()
+def _passing_draws(reading: Reading, setting: Setting, seed: object, grain: Grain, reasons: list[str]) -> Iterator[str]:
+    for attempt in range(_ATTEMPTS):
+        try:
+            text = apply_operators(reading, setting, Chance(seed, attempt, reading.question), grain)
+        except UnsuitableError as reason:
+            reasons.append(str(reason))
+            return
+        problems = shortfalls(text, setting.profile, reading, grain) if setting.profile else []
+        problems += [f"the result {change}" for change in changes_of_form(text, reading)]
+        reasons += problems
+        if not problems:
+            yield text
+
+
+def check_written(text: str, reading: Reading, setting: Setting, place: str) -> None:
+    if setting.profile is None:
+        return
+    problems = shortfalls(text, setting.profile, reading)
+    if "destroyed" not in _coherence(setting):
+        problems += [f"the equation `{equation}` is wrong" for equation in new_false_equations(text, reading)]
+    if problems:
+        raise StudyError(f"{place}: cannot make `{setting.id}`: in the written rationale, {'; '.join(problems)}")
+
+
+def bare_answer(reading: Reading) -> str:
+    """The final-answer sentence. Where there is none, the last result, or else the last sentence."""
+    closing = reading.exemplar.rationale[reading.ending.start :]
+    if reading.answer:
+        closing = re.sub(r"^</\w+>\s*", "", ASIDE.sub("", closing, count=1))
+        return closing[0].upper() + closing[1:]
+    objects = reading.rationale.conclusion.objects if reading.is_numeric else ()
+    if not objects:
+        return closing
+    value = objects[-1].value
+    return as_decimal(value) if objects[-1].kind == "equation" and isinstance(value, float) else objects[-1].text
+
+
+class PromptMaker:
+    def __init__(self, prompt: PromptReading) -> None:
+        self.prompt = prompt
+        self._trials: dict[str, list[Ablated | UnsuitableError]] = {}
+
+    def make(self, setting: Setting, seed: int) -> Generated:
+        """Raises `SkippedError` if fewer than two thirds of the exemplars can be ablated."""
+        readings = self.prompt.readings
+        if setting.id == ZERO_SHOT:
+            return Generated(self.prompt.source.frame)
+        if setting.id == STANDARD:
+            answers = [each.exemplar.written.get(STANDARD) or bare_answer(each) for each in readings]
+            return Generated(self._with(answers))
+        if not setting.operators:
+            return Generated(self._with([each.exemplar.rationale for each in readings]), self._slips())
+        left_alone = self._left_alone(setting)
+        draws = []
+        for attempt in range(_PROMPT_ATTEMPTS):
+            ablated = [self._ablated(reading, setting, f"{seed}.{attempt}") for reading in readings]
+            draws.append((confounds([each.text for each in ablated], self.prompt), ablated))
+            if not draws[-1][0]:
+                break
+        found, ablated = min(draws, key=lambda draw: len(draw[0]))
+        notes = [*left_alone, *(f"`{setting.id}` differs from CoT in more than is meant: {each}." for each in found)]
+        profiles = tuple(
+            profile_of(each.text, reading, each.grain)
+            for each, reading in zip(ablated, readings, strict=True)
+            if each.text != reading.exemplar.rationale
+        )
+        return Generated(self._with([each.text for each in ablated]), tuple(notes), profiles)
+
+    def _slips(self) -> tuple[str, ...]:
+        """The prompt is sent as it is written, but its author will want to know."""
+        return tuple(
+            f"in exemplar {reading.index + 1}, the equation `{equation}` seems to be wrong; it is sent as written."
+            for reading in self.prompt.readings
+            if len(reading.exemplar.rationale) <= _LONGEST_RATIONALE
+            for equation in false_equations(reading.rationale)
+        )
+
+    def _with(self, answers: list[str]) -> Prompt:
+        exemplars = self.prompt.source.exemplars
+        shown = (Demonstration(each.question, text, each.layout) for each, text in zip(exemplars, answers, strict=True))
+        return replace(self.prompt.source.frame, demonstrations=tuple(shown))
+
+    def _trial(self, setting: Setting) -> list[Ablated | UnsuitableError]:
+        if setting.id not in self._trials:
+            trials, refusals = [], []
+            for reading in self.prompt.readings:
+                try:
+                    trials.append(self._tried(reading, setting))
+                except StudyError as refusal:
+                    refusals.append(str(refusal))
+            if refusals:
+                raise StudyError("\n".join(refusals))
+            self._trials[setting.id] = trials
+        return self._trials[setting.id]
+
+    def _tried(self, reading: Reading, setting: Setting) -> Ablated | UnsuitableError:
+        if written := reading.exemplar.written.get(setting.id):
+            check_written(written, reading, setting, reading.exemplar.place)
+            return Ablated(written)
+        try:
+            return ablate(reading, setting, TRIAL_SEED)
+        except UnsuitableError as reason:
+            return reason
+
+    def _left_alone(self, setting: Setting) -> list[str]:
+        trials = self._trial(setting)
+        failures = [(number, trial) for number, trial in enumerate(trials, 1) if isinstance(trial, UnsuitableError)]
+        if not failures:
+            return []
+        share = f"{len(trials) - len(failures)} of {len(trials)} exemplars"
+        reasons = "; ".join(f"exemplar {number}: {reason}" for number, reason in failures)
+        if 3 * len(failures) > len(trials):
+            raise SkippedError(
+                f"`{setting.id}` can be made for only {share}, and needs two thirds ({reasons}). "
+                "Reword those, or write this setting's rationales yourself with `written` in a TOML file"
+            )
+        return [f"`{setting.id}` ablates {share}, and leaves the rest as they are ({reasons})."]
+
+    def _ablated(self, reading: Reading, setting: Setting, seed: str) -> Ablated:
+        trial = self._trial(setting)[reading.index]
+        if isinstance(trial, UnsuitableError):
+            return Ablated(reading.exemplar.rationale)
+        if setting.id in reading.exemplar.written:
+            return trial
+        try:
+            return ablate(reading, setting, seed)
+        except UnsuitableError:
+            return trial

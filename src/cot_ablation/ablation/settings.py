@@ -1,11 +1,18 @@
 """The settings. Each is defined here, and nowhere else."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from cot_ablation.ablation.coherence import shuffle_objects, shuffle_templates
-from cot_ablation.ablation.domain import Operator
-from cot_ablation.ablation.operators import invalidate, replace_objects, replace_templates
+from cot_ablation.ablation.operators.coherence import shuffle_objects, shuffle_templates
+from cot_ablation.ablation.operators.invalid import invalidate
+from cot_ablation.ablation.operators.objects import replace_objects
+from cot_ablation.ablation.operators.templates import replace_templates
 from cot_ablation.ablation.profile import Profile
+from cot_ablation.ablation.reading.reading import Reading
+from cot_ablation.core.chance import Chance
+from cot_ablation.core.rationale import Rationale
+
+Operator = Callable[[Rationale, Reading, Chance], Rationale]
 
 STANDARD = "standard"
 CHAIN_OF_THOUGHT = "chain_of_thought"
@@ -36,38 +43,38 @@ _DEFINITIONS = [
         "no_coherence_objects",
         "② No coherence for bridging objects",
         (shuffle_objects,),
-        Profile(object_coherence=False),
+        Profile(object_coherence="destroyed"),
     ),
     Setting(
         "no_relevance_objects",
         "③ No relevance for bridging objects",
         (replace_objects,),
-        Profile(object_relevance=False),
+        Profile(object_relevance="destroyed"),
     ),
     Setting(
         "no_coherence_templates",
         "④ No coherence for language templates",
         (shuffle_templates,),
-        Profile(template_coherence=False),
+        Profile(template_coherence="destroyed"),
     ),
     Setting(
         "no_relevance_templates",
         "⑤ No relevance for language templates",
         (replace_templates,),
-        Profile(template_relevance=False),
+        Profile(template_relevance="destroyed"),
         options=("donors",),
     ),
     Setting(
         "no_coherence_both",
         "⑥ No coherence",
         (shuffle_templates, shuffle_objects),
-        Profile(object_coherence=False, template_coherence=False),
+        Profile(object_coherence="destroyed", template_coherence="destroyed"),
     ),
     Setting(
         "no_relevance_both",
         "⑦ No relevance",
         (replace_objects, replace_templates),
-        Profile(object_relevance=False, template_relevance=False),
+        Profile(object_relevance="destroyed", template_relevance="destroyed"),
         options=("donors",),
     ),
     Setting(ZERO_SHOT, "Zero-shot"),

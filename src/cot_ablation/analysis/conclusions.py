@@ -40,6 +40,9 @@ def conclude(results: list[Cell | Missing], claims: list[Claim], run_notes: list
     ]
     cells = [result for result in results if isinstance(result, Cell)]
     notes = dict.fromkeys(f"{cell.triple.dataset}: {note}" for cell in cells for note in cell.notes)
+    for entry in (entry for experiment in attempted for entry in experiment.missing.values()):
+        if entry.status == "skipped":
+            notes[f"{entry.triple.dataset}: {entry.reason}"] = None
     readings = [note for experiment in attempted for note in weak_reading_notes(experiment)]
     missing = [result for result in results if isinstance(result, Missing)]
     return Conclusions(attempted, assessments, missing, [*notes, *readings, *run_notes])

@@ -2,12 +2,12 @@
 
 from functools import lru_cache
 
-from cot_ablation.ablation.checks import premature_uses, told_out_of_order
 from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.cleaning import without_latex
 from cot_ablation.scoring.gold import CACHED_ITEMS, NUMERAL, agree, read_gold, value
 from cot_ablation.text.equations import Quantity, equations_in
 from cot_ablation.text.numbers import numerals_in
+from cot_ablation.text.order import premature_uses, told_out_of_order
 from cot_ablation.text.words import SENTENCE_GAP, shares_topic, topic_words
 
 _topic = lru_cache(maxsize=CACHED_ITEMS)(topic_words)

@@ -1,6 +1,7 @@
 """`cot-ablation regenerate`: making a dataset's frozen prompts, and optionally its items, anew."""
 
 from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.core.errors import SkippedError
 from cot_ablation.core.files import check_choices
 from cot_ablation.running.forecast import describe_cost
 from cot_ablation.running.freeze import frozen_files, holds_edits, replace_frozen
@@ -17,11 +18,13 @@ def regenerate(study: Study, dataset: str, settings: list[str], *, items: bool, 
     if items:
         study.unfrozen_items.add(dataset)
     affected = in_use if items else chosen
-    plans = [
-        study.plan(triple)
-        for triple in study.triples
-        if triple.dataset == dataset and triple.setting in affected and not study.models[triple.model].release
-    ]
+    plans = []
+    for triple in study.triples:
+        if triple.dataset == dataset and triple.setting in affected and not study.models[triple.model].release:
+            try:
+                plans.append(study.plan(triple))
+            except SkippedError as reason:
+                print(f"{triple.id} would be skipped: {reason}")
     print(f"Recording {dataset} would then take:\n{describe_cost(study, plans)}\n")
     for path in filter(holds_edits, frozen_files(study, dataset, chosen)):
         print(f"{path} was edited; it is kept as a .bak file.")

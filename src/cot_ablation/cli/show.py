@@ -1,37 +1,67 @@
-"""`cot-ablation show`: the prompts as they are sent."""
+"""`cot-ablation show`: the prompts as they are sent, and all that is wrong with them."""
 
 import textwrap
+from collections import Counter
 
+from cot_ablation.ablation.profile import Profile
 from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.core.errors import NotFetchedError, SkippedError, StudyError
 from cot_ablation.core.files import check_choices
 from cot_ablation.models.config import Model
 from cot_ablation.models.request import Asker
+from cot_ablation.study.prompts import DatasetPrompts
 from cot_ablation.study.study import Study
 
 
 def show(study: Study, dataset: str, setting: str | None, draw: int, model_name: str | None) -> None:
+    """Shows whatever can be made, and only then raises, with every problem."""
     check_choices("dataset", [dataset], study.datasets, "show")
     settings = [setting] if setting else study.settings(dataset)
     check_choices("setting", settings, dict.fromkeys([*SETTINGS, *study.settings(dataset)]), "show")
     live = {name: model for name, model in study.models.items() if not model.release}
     check_choices("model", filter(None, [model_name]), live, "show")
     model = live[model_name] if model_name else Model(api="completions")
-    prompts = study.prompts[dataset]
+    problems = []
     for name in settings:
-        found = prompts.draw(name, draw if prompts.is_ablation(name) else 0)
-        request = Asker(model, found.prompt).request("{question}")
-        print(f"===== {name}\n{request.prefix.transcript(request.text)}\n")
-        remarks = list(found.notes)
-        if prompts.written(name):
-            remarks.append("a written prompt, which is not checked")
-        elif found.to_freeze is None:
-            remarks.append(f"frozen in {prompts.frozen_path(name, draw if prompts.is_ablation(name) else 0)}")
-        elif profile := SETTINGS[name].profile:
-            states = "; ".join(f"{aspect} {state}" for aspect, state in profile.describe().items())
-            remarks.append(f"checked on every exemplar: {states}")
-        for remark in remarks:
-            print(textwrap.fill(f"----- {remark}", 100), end="\n\n")
-    _show_first_item(study, dataset)
+        try:
+            _show_prompt(study.prompts[dataset], name, draw, model)
+        except NotFetchedError:
+            raise
+        except SkippedError as reason:
+            print(f"===== {name}")
+            _remark(f"skipped: {reason}")
+        except StudyError as error:
+            problems.append(str(error))
+    try:
+        _show_first_item(study, dataset)
+    except StudyError as error:
+        problems.append(str(error))
+    if problems:
+        raise StudyError("\n".join(dict.fromkeys(problems)))
+
+
+def _show_prompt(prompts: DatasetPrompts, setting: str, number: int, model: Model) -> None:
+    number = number if prompts.is_ablation(setting) else 0
+    draw = prompts.draw(setting, number)
+    request = Asker(model, draw.prompt).request("{question}")
+    print(f"===== {setting}\n{request.prefix.transcript(request.text)}\n")
+    for note in draw.notes:
+        _remark(note)
+    if prompts.written(setting):
+        _remark("a written prompt, which is not checked")
+    elif draw.to_freeze is None:
+        _remark(f"frozen in {prompts.frozen_path(setting, number)}")
+    elif draw.profiles:
+        _remark(f"what the checks establish: {_established(draw.profiles)}")
+
+
+def _established(profiles: tuple[Profile, ...]) -> str:
+    parts = []
+    for aspect in profiles[0].describe():
+        counts = Counter(profile.describe()[aspect] for profile in profiles)
+        states = [state if len(counts) == 1 else f"{state} in {count}" for state, count in counts.most_common()]
+        parts.append(f"{aspect} {', '.join(states)}")
+    return "; ".join(parts)
 
 
 def _show_first_item(study: Study, dataset: str) -> None:
@@ -39,4 +69,8 @@ def _show_first_item(study: Study, dataset: str) -> None:
     first = items.problems[0]
     print(f"===== the first of {len(items.problems):,} items, which takes the question's place\n{first.question}\n")
     for remark in (f"gold: {' | '.join(first.answers)}", *items.notes):
-        print(textwrap.fill(f"----- {remark}", 100), end="\n\n")
+        _remark(remark)
+
+
+def _remark(text: str) -> None:
+    print(textwrap.fill(f"----- {text}", 100, break_long_words=False, break_on_hyphens=False), end="\n\n")

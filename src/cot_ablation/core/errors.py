@@ -5,7 +5,11 @@ class StudyError(Exception):
     """Something in the study is wrong. The message names the place and the cause."""
 
 
-class NotFetchedError(StudyError):
+class SkippedError(StudyError):
+    """A triple cannot be run, through no fault that should fail it."""
+
+
+class NotFetchedError(SkippedError):
     """A triple needs the paper's release, which has not been downloaded."""
 
     def __init__(self) -> None:

@@ -10,6 +10,10 @@ class Layout:
     before_question: str = "Q: "
     before_answer: str = "\nA: "
     after_answer: str = "\n\n"
+    is_instruction: bool = False
+    """Whether the text around the question says more than labels do, and so is sent in chat turns too."""
+    is_label_optional: bool = False
+    """Whether a question may bring its own label, after its context."""
 
     @classmethod
     def labelled(cls, question_label: str, answer_label: str) -> "Layout":
@@ -31,6 +35,8 @@ class Prompt:
     instruction: str = ""
     verbatim: str | None = None
     """The whole text, for a written prompt, whose spacing is the author's."""
+    system: str = ""
+    """The system message of a prompt that was stored as chat messages."""
 
     @property
     def text(self) -> str:
@@ -44,5 +50,11 @@ class Prompt:
         return "".join(parts)
 
     def ask(self, question: str) -> str:
+        label = self.layout.before_question
+        if self.layout.is_label_optional and label in question:
+            label = ""
         # A trailing space would split the reply's first word from the space that its token starts with.
-        return f"{self.layout.before_question}{question}{self.layout.before_answer}".rstrip(" ")
+        return f"{label}{question}{self.layout.before_answer}".rstrip(" ")
+
+    def ask_in_turn(self, question: str) -> str:
+        return self.ask(question).strip() if self.layout.is_instruction else question

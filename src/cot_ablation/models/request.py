@@ -91,16 +91,18 @@ class Asker:
         self.prompt = prompt
         self._as_turns = model.api == "chat" and model.layout == "turns"
         parameters = _parameters(model, prompt)
+        system = "\n\n".join(filter(None, [model.system_prompt, prompt.system]))
         if model.api == "completions":
-            self.prefix = Prefix(COMPLETIONS, parameters | {"prompt": _leading(model.system_prompt) + prompt.text})
+            self.prefix = Prefix(COMPLETIONS, parameters | {"prompt": _leading(system) + prompt.text})
         else:
-            turns = [("system", model.system_prompt)] if model.system_prompt else []
+            turns = [("system", system)] if system else []
             turns += _turns(prompt) if self._as_turns else [("user", prompt.text)]
             messages = [{"role": role, "content": content} for role, content in turns]
             self.prefix = Prefix(CHAT, parameters | {"messages": messages})
 
     def request(self, question: str) -> Request:
-        return Request(self.prefix, question if self._as_turns else self.prompt.ask(question))
+        ask = self.prompt.ask_in_turn if self._as_turns else self.prompt.ask
+        return Request(self.prefix, ask(question))
 
 
 def _parameters(model: Model, prompt: Prompt) -> dict[str, Any]:
@@ -123,7 +125,7 @@ def _stop(model: Model, prompt: Prompt) -> list[str]:
 def _turns(prompt: Prompt) -> list[tuple[str, str]]:
     turns = []
     for shown in prompt.demonstrations:
-        turns += [("user", shown.question), ("assistant", shown.answer)]
+        turns += [("user", prompt.ask_in_turn(shown.question)), ("assistant", shown.answer)]
     turns.append(("user", ""))
     turns[0] = ("user", _leading(prompt.instruction) + turns[0][1])
     return turns

@@ -16,6 +16,7 @@ from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.paths import own_or_bundled
 from cot_ablation.core.results import Cell, Items, Missing, SampleText, Triple
 from cot_ablation.plugin.worker import CELL_PROPERTY, Runner
+from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.replay import sample_texts
 from cot_ablation.study.plan import Plan
 
@@ -71,27 +72,49 @@ class Controller:
     def _begin(self, nodeids: Iterable[str]) -> None:
         chosen = set(map(self._triple_of, nodeids))
         selected = [triple for triple in self.study.triples if triple in chosen]
-        try:
-            for triple in selected:
-                with suppress(NotFetchedError):
-                    self.study.check_files(triple)
-            plans = self._plans(selected) if self.options.record or self.options.plan else []
-            if self.options.plan:
-                from cot_ablation.running.forecast import describe_cost
+        self._check_files(selected)
+        plans = self._plans(selected) if self.options.record or self.options.plan else []
+        if self.options.plan:
+            from cot_ablation.running.forecast import describe_cost
 
+            try:
                 self._say("\n" + describe_cost(self.study, plans, self.options.afresh))
-                selected = []
-        except StudyError as error:
-            raise pytest.UsageError(str(error)) from None
+            except StudyError as error:
+                raise pytest.UsageError(str(error)) from None
+            selected = []
         self.selected = selected
         if self.options.record and selected:
             self._record(plans)
 
-    def _plans(self, triples: list[Triple]) -> list[Plan]:
-        plans = []
+    def _check_files(self, triples: list[Triple]) -> None:
+        """If nothing can run, say why once. Otherwise a faulty dataset fails its own triples, and stops no other."""
+        faults: dict[str, str] = {}
+        is_any_sound = False
         for triple in triples:
-            with suppress(NotFetchedError):
-                plans.append(self.study.plan(triple, self.options.limit))
+            try:
+                if triple.dataset not in faults:
+                    self.study.check_files(triple)
+                    is_any_sound = True
+            except NotFetchedError:
+                continue
+            except StudyError as error:
+                faults[triple.dataset] = str(error)
+        if faults and not is_any_sound:
+            raise pytest.UsageError("\n".join(dict.fromkeys(faults.values())))
+
+    def _plans(self, triples: list[Triple]) -> list[Plan]:
+        plans, reasons = [], []
+        for triple in triples:
+            try:
+                plan = self.study.plan(triple, self.options.limit)
+                check_not_orphaning(plan)
+                plans.append(plan)
+            except NotFetchedError:
+                continue
+            except StudyError as error:
+                reasons.append(f"left out of the recording: {error}")
+        for reason in dict.fromkeys(reasons):
+            self._say(reason)
         return plans
 
     def _record(self, plans: list[Plan]) -> None:

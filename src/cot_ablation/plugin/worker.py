@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, ZERO_SHOT
 from cot_ablation.analysis.pin_file import PinFile
 from cot_ablation.analysis.pins import drift, pair
 from cot_ablation.analysis.published import Published
-from cot_ablation.core.errors import NotFetchedError, StudyError
+from cot_ablation.core.errors import NotFetchedError, SkippedError, StudyError
 from cot_ablation.core.prompt import Prompt
 from cot_ablation.core.results import Cell, Triple
 from cot_ablation.running.replay import replay
@@ -45,7 +46,11 @@ class Runner:
         return "<runner>"
 
     def score(self, triple: Triple) -> Cell:
-        return replay(self.study.plan(triple, self.options.limit), self.options.scoring)
+        plan, original = self.study.plan(triple, self.options.limit), None
+        if triple.setting not in (*BASELINES, ZERO_SHOT):
+            with suppress(StudyError):  # A folder of written prompts need not hold CoT's.
+                original = self.study.plan(triple._replace(setting=CHAIN_OF_THOUGHT), self.options.limit)
+        return replay(plan, self.options.scoring, original)
 
     def replay(self, triple: Triple) -> Cell:
         """Score the triple for the report. The test fails here unless every item has a reply."""
@@ -79,7 +84,7 @@ class Runner:
         except StudyError as error:
             if "runner" not in getattr(item, "fixturenames", ()):
                 raise
-            if isinstance(error, NotFetchedError):
+            if isinstance(error, SkippedError):
                 raise pytest.skip.Exception(str(error)) from None
             raise pytest.fail.Exception(str(error), pytrace=False) from None
 

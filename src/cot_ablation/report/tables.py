@@ -131,6 +131,7 @@ def _style_row(cell: Cell) -> Row:
         "Replies that reason": percent(style["reasons"]),
         "Off topic": percent(style["off_topic"]),
         "Out of order": percent(style.get("out_of_order")),
+        "Copies new wording": percent(style.get("copying")),
     }
     if "equations" in style:
         row["Query coverage"] = f"{style['coverage']:.2f}" if "coverage" in style else "N/A"

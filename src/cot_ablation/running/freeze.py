@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from cot_ablation.core.errors import StudyError
+from cot_ablation.core.errors import SkippedError, StudyError
 from cot_ablation.core.files import back_up
 from cot_ablation.core.results import Triple
 from cot_ablation.models.cassette import CassetteFile
@@ -73,6 +73,7 @@ def replace_frozen(study: Study, dataset: str, settings: list[str], *, items: bo
         path.unlink()
     for setting in settings:
         if setting in study.settings(dataset):
-            _freeze_prompts(study, dataset, setting)
+            with suppress(SkippedError):
+                _freeze_prompts(study, dataset, setting)
     if items:
         _freeze_items(study, dataset)

@@ -4,8 +4,10 @@ import math
 import sys
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 
 from cot_ablation.ablation.settings import STANDARD
+from cot_ablation.analysis.copying import CopyCounter
 from cot_ablation.analysis.reply_style import calculation_style, prose_style
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint
@@ -23,12 +25,15 @@ from cot_ablation.scoring.thinking import split_thinking
 from cot_ablation.study.plan import Plan
 
 
-def replay(plan: Plan, scoring: str | None = None) -> Cell:
-    """Raises `StudyError` unless every item has a reply, and all but a few were accepted."""
+def replay(plan: Plan, scoring: str | None = None, original: Plan | None = None) -> Cell:
+    """Raises `StudyError` unless every item has a reply, and all but a few were accepted.
+
+    Copying is measured against the `original`, CoT's plan.
+    """
     scoring = scoring or ("paper" if plan.model.release else "robust")
     if scoring not in plan.task.scorers:
         raise StudyError(f"`{scoring}` scoring does not cover the task of {plan.triple.dataset}")
-    tally = _Tally(plan, scoring)
+    tally = _Tally(plan, scoring, original)
     with Playback(plan.cassette) as playback:
         for problem, entry in _recorded(plan, playback):
             tally.add(problem, entry)
@@ -41,6 +46,11 @@ def sample_texts(plan: Plan) -> Iterator[SampleText]:
         for problem, entry in _recorded(plan, playback):
             visible, thinking = split_thinking(entry.reply.text)
             yield SampleText(problem.question, problem.answers, visible, entry.reply.thinking or thinking)
+
+
+def _replies_so_far(plan: Plan) -> Iterator[str]:
+    with suppress(StudyError), Playback(plan.cassette) as playback:  # Its own test names any damage.
+        yield from (entry.reply.text for entry in map(playback.get, plan.requests()) if entry)
 
 
 def _recorded(plan: Plan, playback: Playback) -> Iterator[tuple[Problem, Interaction]]:
@@ -85,8 +95,10 @@ class _Columns(dict[str, Column]):
 class _Tally:
     """Keeps the scores and outcomes of replies, and lets their text go."""
 
-    def __init__(self, plan: Plan, scoring: str) -> None:
-        self.plan, self.scoring = plan, scoring
+    def __init__(self, plan: Plan, scoring: str, original: Plan | None) -> None:
+        self.plan, self.scoring, self.original = plan, scoring, original
+        draws = [asker.prompt for asker in plan.askers]
+        self.copies = CopyCounter(draws, original.askers[0].prompt) if original else None
         self.scorer = plan.task.scorers[scoring]
         self.style_of = calculation_style if plan.task.calculates else prose_style
         size = len(plan.askers) * len(plan.items.problems)
@@ -121,7 +133,10 @@ class _Tally:
             samples.miscalculated.add(sample)
         self.served.add(reply.model)
         self.has_finish_reasons |= bool(reply.finish_reason)
-        if reply.usage and sample // len(self.plan.items.problems) in self.paid_draws:
+        draw = sample // len(self.plan.items.problems)
+        if self.copies:
+            self.copies.add(draw, text, problem.question)
+        if reply.usage and draw in self.paid_draws:
             self.tokens["prompt"] += reply.usage.prompt
             self.tokens["completion"] += reply.usage.completion
             self.tokens["cached"] += reply.usage.cached
@@ -131,6 +146,9 @@ class _Tally:
     def cell(self, source: str | None) -> Cell:
         plan = self.plan
         scored = [plan.task.metrics.answer] if plan.triple.setting == STANDARD else sorted(self.scores)
+        style = {name: mean(self.styles[name]) or 0.0 for name in sorted(self.styles)}
+        if self.copies and self.original:
+            style["copying"] = self.copies.share(_replies_so_far(self.original))
         return Cell(
             triple=plan.triple,
             scoring=self.scoring,
@@ -141,7 +159,7 @@ class _Tally:
             limit=plan.limit,
             samples=self.samples,
             scores={name: self.scores[name] for name in scored},
-            style={name: mean(self.styles[name]) or 0.0 for name in sorted(self.styles)},
+            style=style,
             notes=(*plan.notes, *self.faults.notes()),
         )
 

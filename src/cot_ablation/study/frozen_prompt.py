@@ -39,6 +39,7 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class FrozenPrompt(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
+    system: str = ""
     instruction: str = ""
     notes: tuple[str, ...] = ()
     digest: str = ""
@@ -54,9 +55,10 @@ class FrozenPrompt(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True
             for shown in prompt.demonstrations
         )
         return cls(
+            system=prompt.system,
             instruction=prompt.instruction,
             notes=notes,
-            digest=fingerprint(prompt.text),
+            digest=fingerprint(prompt.system + prompt.text),
             layout=prompt.layout,
             source=source,
             exemplar=entries,
@@ -65,11 +67,11 @@ class FrozenPrompt(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True
     @property
     def prompt(self) -> Prompt:
         shown = tuple(Demonstration(entry.question, entry.answer, entry.layout) for entry in self.exemplar)
-        return Prompt(shown, self.layout, self.instruction)
+        return Prompt(shown, self.layout, self.instruction, system=self.system)
 
     @property
     def is_edited(self) -> bool:
-        return self.digest != fingerprint(self.prompt.text)
+        return self.digest != fingerprint(self.system + self.prompt.text)
 
 
 def read_frozen_prompt(path: Path) -> FrozenPrompt:

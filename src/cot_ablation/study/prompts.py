@@ -4,10 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from cot_ablation.ablation.exemplar import FALLACIES, Exemplar
-from cot_ablation.ablation.files import ExemplarSet, read_exemplars, read_written_prompt
-from cot_ablation.ablation.generate import build_prompt, check_written
+from cot_ablation.ablation.exemplar import FALLACIES, Exemplar, ExemplarSet
+from cot_ablation.ablation.generate import PromptMaker, check_written
+from cot_ablation.ablation.profile import Profile
+from cot_ablation.ablation.reading.reading import PromptReading
 from cot_ablation.ablation.settings import SETTINGS, STANDARD, ZERO_SHOT
+from cot_ablation.ablation.sources import read_exemplars, read_written_prompt
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint, read_text
 from cot_ablation.core.paths import starter_study
@@ -27,6 +29,7 @@ class Draw:
     notes: tuple[str, ...] = ()
     to_freeze: FrozenPrompt | None = None
     """What the frozen file must hold, if there is none yet."""
+    profiles: tuple[Profile, ...] = ()
 
 
 class DatasetPrompts:
@@ -75,8 +78,13 @@ class DatasetPrompts:
         return Draw(frozen.prompt, (*frozen.notes, *self._edits(frozen, setting, path)))
 
     def generate(self, setting: str, seed: int) -> Draw:
-        prompt, notes = build_prompt(self.exemplars, SETTINGS[setting], seed)
-        return Draw(prompt, notes, FrozenPrompt.of(prompt, self.source(setting), notes))
+        made = self._maker.make(SETTINGS[setting], seed)
+        frozen = FrozenPrompt.of(made.prompt, self.source(setting), made.notes)
+        return Draw(made.prompt, made.notes, frozen, made.profiles)
+
+    @cached_property
+    def _maker(self) -> PromptMaker:
+        return PromptMaker(PromptReading(self.exemplars))
 
     @property
     def file(self) -> Path:
@@ -93,9 +101,7 @@ class DatasetPrompts:
             require_fetched(self.root, self.config.donors)
             lender = Dataset(self.config.task, path=self.config.donors)
             donors = tuple(read_problems(lender, self.root / "fixtures", task.from_row))
-        fallacies = self.config.fallacies or FALLACIES
-        configured = (replace(exemplar, donors=donors, fallacies=fallacies) for exemplar in found.exemplars)
-        return replace(found, exemplars=tuple(configured))
+        return replace(found, donors=donors, fallacies=self.config.fallacies or FALLACIES)
 
     @cached_property
     def _file_digest(self) -> str | None:
@@ -109,7 +115,7 @@ class DatasetPrompts:
         frame = self.exemplars.frame
         return Source(
             file=self._file_digest,
-            frame=fingerprint([frame.instruction, frame.ask("")]),
+            frame=fingerprint([frame.system + frame.instruction, frame.ask("")]),
             exemplars=tuple(_digest(exemplar, setting) for exemplar in self.exemplars.exemplars),
             options=self._options_digest(setting),
         )
@@ -141,14 +147,14 @@ class DatasetPrompts:
         """An edited rationale is checked like a written one."""
         if not frozen.is_edited:
             return []
-        originals = self.exemplars.exemplars
+        readings = self._maker.prompt.readings
         edited = [number for number, entry in enumerate(frozen.exemplar, 1) if entry.is_edited]
         for number in edited if SETTINGS[setting].operators else ():
             entry, place = frozen.exemplar[number - 1], f"{path}, exemplar {number}"
-            original = next((exemplar for exemplar in originals if exemplar.question == entry.question), None)
+            original = next((reading for reading in readings if reading.question == entry.question), None)
             if original is None:
                 raise StudyError(f"{place}: an ablation keeps its exemplar's question, and {self.file} has no such one")
-            check_written(entry.answer, original, self.exemplars, SETTINGS[setting], place)
+            check_written(entry.answer, original, SETTINGS[setting], place)
         where = f", in exemplar {', '.join(map(str, edited))}" if edited else ""
         return [f"{path.relative_to(self.root).as_posix()} was edited after it was generated{where}."]
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from pathlib import Path
 
-from cot_ablation.ablation.files import read_written_prompt
 from cot_ablation.ablation.settings import TABLE_2
+from cot_ablation.ablation.sources import read_written_prompt
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.results import Triple
 from cot_ablation.datasets.config import Dataset

@@ -146,7 +146,8 @@ def read_equation(chain: str) -> Quantity | None:
     result = _RESULT.match(chain, result_start)
     expressions = [found for side in sides if (found := read_expression(side))]
     computing = [found for found in expressions if len(found.operands) > 1]
-    if result is None or not computing or (computing[0].shape == "n/n" and " is " in chain):
+    is_fraction_of_something = computing and computing[0].shape == "n/n" and " is " in chain and "/" in chain
+    if result is None or not computing or is_fraction_of_something:
         return None
     minus, inner_minus, digits, denominator = result.groups()
     stated = -value_of(digits) if minus or inner_minus else value_of(digits)

@@ -1,184 +1,176 @@
-"""Invalid reasoning: the premises, then true sums that prove nothing, then the right answer."""
+"""Invalid sums in the exemplar's own sentences: each is true, none is the right one, and the last gives the answer."""
 
-import re
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import permutations, product
+from typing import NamedTuple
 
-from cot_ablation.ablation.arithmetic.grammar import counted_things, protagonist, times_sign
-from cot_ablation.ablation.arithmetic.origins import Kind, numbers_by_kind, numbers_of, require_written_steps, trace
-from cot_ablation.ablation.arithmetic.parse import number, signed_answer
-from cot_ablation.ablation.banks import bank
-from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
-from cot_ablation.ablation.sentences import step_from
+from cot_ablation.ablation.arithmetic.argument import is_same_argument
+from cot_ablation.ablation.arithmetic.equation_text import flat_sum, times_sign, with_sum
+from cot_ablation.ablation.arithmetic.origins import Origin, Source, numbers_by_source, numbers_of, trace
+from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction
+from cot_ablation.ablation.arithmetic.renumber import with_value
+from cot_ablation.ablation.exemplar import UnsuitableError
+from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.rationale import BridgingObject, Rationale, Step
-from cot_ablation.text.equations import NOTE
-from cot_ablation.text.numbers import CURRENCY, as_decimal, decimals, denoised, with_cents
-from cot_ablation.text.words import shares_topic, topic_words
+from cot_ablation.core.rationale import BridgingObject, Rationale
+from cot_ablation.text.equations import Expression, read_equation, read_expression
+from cot_ablation.text.numbers import decimals, denoised
 
-_TRIES = 30
-_SHORTLIST = 4
-_FALLACIES = ("wrong_operation", "unwarranted_number", "unrelated_relation")
-_PLANNING = re.compile(r"(?:First|Let|To|We|Next|Now|Then|So|Find)\b")
+_PLANS = 12
+_TRIES = 25
+_SYMBOLS = "+-*/"
+_MOST_OPERANDS = 8
 
 
-@dataclass(frozen=True)
-class _Move:
-    fallacy: str
-    symbol: str
+class _Sum(NamedTuple):
     operands: tuple[float, ...]
-    result: float
+    symbols: tuple[str, ...]
+
+    @property
+    def result(self) -> float:
+        return denoised(_flat(self.symbols).evaluate(self.operands))
 
 
-def invalidate(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
-    require_written_steps(exemplar)
-    if trace(rationale, exemplar)[-1][0].kind is not Kind.DERIVED or decimals(signed_answer(rationale)) > 3:
-        raise UnsuitableError("no equation gives the final answer as a plain number")
-    first_derivation = next((i for i, step in enumerate(rationale.steps) if step not in rationale.premises()), 0)
-    premises = [
-        step
-        for step in rationale.premises()
-        if step.objects or (step in rationale.steps[:first_derivation] and not _PLANNING.match(step.render()))
-    ]
-    givens = numbers_by_kind(rationale, exemplar)[Kind.GIVEN]
-    stated = {item.value for step in premises for item in step.objects}
-    if not givens:
-        raise UnsuitableError("the rationale uses no number of the question")
-    planner = _Planner(rationale, exemplar, list(dict.fromkeys(givens)), set(givens) - stated, chance)
-    plans = planner.shortlist(grounded=True) or planner.shortlist(grounded=False)
+@cache
+def _flat(symbols: tuple[str, ...]) -> Expression:
+    expression = read_expression(flat_sum([1.0] * (len(symbols) + 1), symbols))
+    assert expression
+    return expression
+
+
+def invalid_sums(rationale: Rationale, reading: Reading, chance: Chance) -> Rationale:
+    planner = _Planner(rationale, reading, chance)
+    plans = list(filter(None, (planner.plan() for _ in range(_PLANS))))
     if not plans:
-        raise UnsuitableError("no wrong chain of true equations reaches the answer")
+        raise UnsuitableError("no wrong chain of true sums reaches the answer")
     # A small closing number passes for a detail of the story; a large one looks like a patch.
-    moves = min(plans, key=lambda plan: plan[-1].operands[-1])
-    writer = _Writer(rationale, exemplar, premises, chance)
-    return rationale.with_steps([*premises, *map(writer.step, moves)])
+    plans.sort(key=planner.size_of_patch)
+    without_patch = [plan for plan in plans if not planner.size_of_patch(plan)]
+    patched = plans[len(without_patch) :]
+    return planner.told(chance.choice([group for group in (without_patch, patched) if group])[0])
+
+
+Plan = dict[int, _Sum]
+"""By the place of the object that it replaces."""
 
 
 class _Planner:
-    """Draws a chain of moves, as long as the original's, none of which finds anything that it finds."""
+    def __init__(self, rationale: Rationale, reading: Reading, chance: Chance) -> None:
+        self.rationale, self.chance, self.objects = rationale, chance, rationale.objects
+        self.fallacies = reading.prompt.source.fallacies
+        self.times = times_sign(reading.prompt.text)
+        self.origins = trace(rationale, reading.exemplar)
+        self.slots = [place for place, item in enumerate(self.objects) if item.needs]
+        self.givens = list(dict.fromkeys(numbers_by_source(rationale, reading.exemplar)[Source.GIVEN]))
+        self.original = {value for item in self.objects for value in (*numbers_of(item), float(item.value))}
+        self.places = min(max(map(decimals, self.original)), 2)
+        last = self.objects[self.slots[-1]]
+        written = read_equation(last.text) if last.kind == "equation" else None
+        if not self.givens or is_fraction(last) or (written and written.value < 0):
+            raise UnsuitableError("the sums do not lead from the question's numbers to a plain result")
+        if len(self.slots) == 1 and last.unwritten:
+            raise UnsuitableError("the only sum is not written out")
 
-    def __init__(
-        self, rationale: Rationale, exemplar: Exemplar, givens: list[float], unstated: set[float], chance: Chance
-    ) -> None:
-        self.givens, self.unstated, self.chance = givens, unstated, chance
-        self.fallacies = exemplar.fallacies_among(_FALLACIES)
-        self.answer = signed_answer(rationale)
-        self.length = max(2, sum(bool(item.needs) for item in rationale.objects))
-        self.original = {value for item in rationale.objects for value in (*numbers_of(item), float(item.value))}
-        self.ceiling = 3 * max(self.original) + 30
-        self.places = max(map(decimals, self.original))
-
-    def shortlist(self, *, grounded: bool) -> list[list[_Move]]:
-        """A grounded plan starts by combining the question's own numbers, which small ones may not allow."""
-        return list(islice(filter(None, (self._plan(grounded) for _ in range(_TRIES))), _SHORTLIST))
-
-    def _plan(self, grounded: bool) -> list[_Move] | None:
-        current, *unused = self.givens
-        taken = set(self.original)
-        moves: list[_Move] = []
-        while len(moves) < self.length - 1 or self.unstated.intersection(unused):
-            # Where every pairing of the question's numbers finds something true, the last tries turn elsewhere.
-            drawn = (self._draw(current, unused, len(moves), taken, grounded and n < _TRIES - 8) for n in range(_TRIES))
-            move = next((move for move in drawn if move and move.result not in {*taken, *move.operands}), None)
-            if move is None or len(moves) > self.length + len(self.givens):
+    def plan(self) -> Plan | None:
+        plan: Plan = {}
+        for slot in self.slots[:-1]:
+            drawn = (self._wrong_sum(slot, plan) for _ in range(_TRIES))
+            wrong = next((each for each in drawn if self._is_natural(each, plan)), None)
+            if wrong is None:
                 return None
-            moves.append(move)
-            current = move.result
-            taken.update(move.operands, [current])
-            unused = [value for value in unused if value not in move.operands]
-        landing = self._landing(current, taken)
-        return [*moves, landing] if landing else None
+            plan[slot] = wrong
+        last = self.slots[-1]
+        for landing in self._landings(plan):
+            whole = plan | {last: landing}
+            told = self.told(whole).objects
+            is_other_sum = sorted(landing.operands) != sorted(numbers_of(self.objects[last]))
+            if is_other_sum and not is_same_argument(told, self.objects, set(self.givens)):
+                return whole
+        return None
 
-    def _draw(
-        self, current: float, unused: list[float], position: int, taken: set[float], insist: bool
-    ) -> _Move | None:
-        owed = [value for value in unused if value in self.unstated]
-        # Near the end, one move takes in several of the numbers that are still unmentioned.
-        if insist and len(owed) > 2 and position >= self.length - 2:
-            batch = owed[: self.chance.between(2, len(owed))]
-            symbol, result = self.chance.choice([("+", current + sum(batch)), ("-", current - sum(batch))])
-            return _Move("wrong_operation", symbol, (current, *batch), denoised(result)) if result > 1 else None
-        # Starting from the question's own numbers keeps the chain relevant.
-        kinds = [kind for kind in self.fallacies if kind != "unwarranted_number"]
-        if insist and (owed or (unused and kinds and not position)):
-            return self._move(self.chance.choice(kinds or ["wrong_operation"]), current, (owed or unused)[0])
+    def size_of_patch(self, plan: Plan) -> float:
+        """The number from nowhere in the last sum, or zero."""
+        *earlier, last = plan.values()
+        known = {*self.givens, *(each.result for each in earlier)}
+        return max((operand for operand in last.operands if operand not in known), default=0)
+
+    def _carried(self, slot: int, plan: Plan) -> list[float]:
+        """The slot's own operands, with the wrong results in the places of the right ones."""
+
+        def current(value: float, origin: Origin) -> float:
+            return plan[int(origin.key)].result if origin.source is Source.DERIVED and origin.key in plan else value
+
+        return list(map(current, numbers_of(self.objects[slot]), self.origins[slot]))[:_MOST_OPERANDS]
+
+    def _wrong_sum(self, slot: int, plan: Plan) -> _Sum:
+        operands = self._carried(slot, plan)
+        expression = expression_of(self.objects[slot])
+        symbols = [symbol for symbol in (expression.shape if expression else "") if symbol in _SYMBOLS]
+        symbols = (symbols + ["+"] * len(operands))[: len(operands) - 1]
         fallacy = self.chance.choice(self.fallacies)
-        if fallacy != "unwarranted_number":
-            return self._move(fallacy, current, (unused or [self.chance.choice(self.givens)])[0])
-        invented = float(self.chance.between(2, 12))
-        return None if invented in taken else self._move(fallacy, current, invented)
+        if fallacy in ("wrong_operation", "unrelated_relation"):
+            place = self.chance.between(0, len(symbols) - 1)
+            symbols[place] = self.chance.choice(_SYMBOLS.replace(symbols[place], ""))
+        if fallacy != "wrong_operation":
+            others = [given for given in self.givens if given not in operands]
+            invented = [float(number) for number in range(2, 13) if number not in self.original] or [13.0]
+            options = others if others and fallacy != "unwarranted_number" else invented
+            operands[self.chance.between(0, len(operands) - 1)] = self.chance.choice(options)
+        if len(operands) == 2 and symbols[0] in "-/":
+            operands.sort(reverse=True)
+        return _Sum(tuple(operands), tuple(symbols))
 
-    def _move(self, fallacy: str, current: float, other: float) -> _Move | None:
-        pair = (current, other) if fallacy == "unwarranted_number" else (max(current, other), min(current, other))
-        symbol = self.chance.choice("+-*/")
-        left, right = pair if symbol in "-/" else (current, other)
-        result = denoised({"+": left + right, "-": left - right, "*": left * right, "/": left / (right or 1)}[symbol])
-        natural = 0 < result <= self.ceiling and result != 1 and decimals(result) <= self.places
-        return _Move(fallacy, symbol, (left, right), result) if natural else None
+    def _is_natural(self, wrong: _Sum, plan: Plan) -> bool:
+        result = wrong.result
+        is_new = result not in {*self.original, *wrong.operands, *(each.result for each in plan.values())}
+        return is_new and 1 < result <= 3 * max(self.original) + 30 and decimals(result) <= self.places
 
-    def _landing(self, current: float, taken: set[float]) -> _Move | None:
-        """One number from nowhere brings any chain to the answer."""
-        answer = self.answer
-        options = [("+" if answer > current else "-", denoised(abs(answer - current)))]
-        if answer > 0:
-            ratios = [("*", denoised(answer / current)), ("/", denoised(current / answer))]
-            options += [(symbol, ratio) for symbol, ratio in ratios if ratio in range(2, 13)] * 2
-        symbol, fudge = self.chance.choice(options)
-        return None if fudge in taken or fudge in (0, 1) else _Move("landing", symbol, (current, fudge), answer)
+    def _landings(self, plan: Plan) -> Iterator[_Sum]:
+        """Sums that happen to give the answer, and then those that need one number from nowhere."""
+        last = self.slots[-1]
+        target = float(self.objects[last].value)
+        results = [each.result for each in plan.values()]
+        mentioned = {value for each in plan.values() for value in each.operands}
+        mentioned |= {float(item.value) for item in self.objects if not item.needs}
+        owed = [given for given in self.givens if given not in mentioned]
+        # It builds on the latest wrong result, and mentions whatever of the question is still unmentioned.
+        start = [*results[-1:], *owed[:_MOST_OPERANDS]] or [self.chance.choice(self._carried(last, plan))]
+        pool = [value for value in dict.fromkeys([*results[::-1], *self.givens]) if value not in start][:5]
+        if len(start) <= 3 and self.chance.between(0, 1):
+            extras = [extra for count in range(4 - len(start)) for extra in permutations(pool, count)]
+            for operands in (tuple(start) + extra for extra in extras if len(start) + len(extra) > 1):
+                sums = (_Sum(operands, symbols) for symbols in product(_SYMBOLS, repeat=len(operands) - 1))
+                yield from (each for each in sums if each.result == target and operands.count(target) == 0)
+        yield from self._patched(start, target)
+        # With very small numbers, the only sum of two that fits may be the right one.
+        for other in pool[:2]:
+            yield from self._patched([*start, other], target)
 
+    def _patched(self, start: list[float], target: float) -> Iterator[_Sum]:
+        for _ in range(3):
+            symbols = tuple(self.chance.choice("+-*" if len(start) == 2 else "++-") for _ in start[1:])
+            so_far = _Sum(tuple(start), symbols).result
+            options = [("+" if target > so_far else "-", denoised(abs(target - so_far)))]
+            if len(start) == 1 and target and so_far:
+                ratios = (("*", denoised(target / so_far)), ("/", denoised(so_far / target)))
+                options += [(symbol, ratio) for symbol, ratio in ratios if ratio in range(2, 13)]
+            symbol, patch = self.chance.choice(options)
+            if so_far > 0 and patch and patch not in self.original - set(self.givens):
+                yield _Sum((*start, patch), (*symbols, symbol))
 
-class _Writer:
-    """Words the moves in terms of the question's own person and things."""
+    def told(self, plan: Plan) -> Rationale:
+        return self.rationale.filled(self._object(place, plan) for place in range(len(self.objects)))
 
-    def __init__(self, rationale: Rationale, exemplar: Exemplar, premises: list[Step], chance: Chance) -> None:
-        self.chance = chance
-        self.said: list[str] = []
-        self.has_premises = bool(premises)
-        self.who = protagonist(exemplar.question)
-        last = next((item.text for item in reversed(rationale.objects) if item.needs), "")
-        sign = re.search(CURRENCY, re.sub(NOTE, "", last).rpartition("=")[2] + rationale.conclusion.render())
-        things = counted_things(rationale, exemplar.question)
-        if not sign and things != "dollars" and "ow many" not in exemplar.question and "%" not in last:
-            sign = re.search(CURRENCY, exemplar.question)
-        self.currency = sign[0] if sign else ""
-        self.things = "" if sign or things is None else f" {things}"
-        self.money = bool(sign) or things in ("dollars", "cents", "euros")
-        self.notes = "<<" in exemplar.rationale
-        self.times = times_sign(exemplar.rationale)
-        wording = " ".join([self.things, self.who or "", *(step.render() for step in premises)])
-        self.about = "" if shares_topic(wording, exemplar.topic) else _subject(exemplar.question)
-
-    def step(self, move: _Move) -> Step:
-        phrases = bank("arithmetic")["invalid"]
-        group = "money_landing" if move.fallacy == "landing" and self.money else move.fallacy
-        options = phrases[group][move.symbol] if self.said or self.has_premises else phrases["opening"]
-        usable = [phrase for phrase in options if self.who or "{who}" not in phrase]
-        fresh = [phrase for phrase in usable if phrase not in self.said] or usable
-        varied = [phrase for phrase in fresh if not self.said or phrase[:3] != self.said[-1][:3]]
-        phrase = self.chance.choice(varied or fresh)
-        self.said.append(phrase)
-        objects = [self._equation(move)]
-        if phrase.count("{}") == 2:
-            extra = number(move.operands[1])
-            objects.insert(
-                0, BridgingObject(with_cents(self.currency * (move.symbol in "+-") + extra.text), extra.value)
-            )
-        sentence = phrase.replace(" {things}", self.things).replace("{who}", self.who or "")
-        if self.about:
-            sentence, self.about = f"{sentence[:-1]} for {self.about}.", ""
-        return step_from(sentence, objects)
-
-    def _equation(self, move: _Move) -> BridgingObject:
-        numbers, result = [as_decimal(operand) for operand in move.operands], as_decimal(move.result)
-        note = f"<<{move.symbol.join(numbers)}={result}>>" if self.notes else ""
-        left = (self.times if move.symbol == "*" else f" {move.symbol} ").join(numbers)
-        return BridgingObject(with_cents(f"{left} = {self.currency}{note}{result}"), abs(move.result), move.operands)
-
-
-def _subject(question: str) -> str:
-    """Something that the question is about, such as `the orchard`."""
-    after_article = r"\b(?:[Tt]he|[Aa]n?) ([a-z]+)(?=[.,?]| (?:is|are|has|of|in|to|for|and|[a-z]+s)\b)"
-    for noun in (*re.findall(after_article, question), *re.findall(r"\d ([a-z]+s)\b", question)):
-        if topic_words(noun):
-            return f"the {noun}"
-    raise UnsuitableError("the question names no person or thing for the wrong steps to speak of")
+    def _object(self, place: int, plan: Plan) -> BridgingObject:
+        item = self.objects[place]
+        if place not in plan:
+            [origin] = self.origins[place]
+            is_echo = origin.source is Source.DERIVED and origin.key in plan
+            return with_value(item, plan[int(origin.key)].result) if is_echo else item
+        wrong = plan[place]
+        if item.unwritten:
+            return replace(with_value(item, wrong.result), needs=wrong.operands, unwritten=flat_sum(*wrong))
+        text = with_sum(item, *wrong, wrong.result, self.times)
+        return BridgingObject(text, wrong.result, wrong.operands, "equation")

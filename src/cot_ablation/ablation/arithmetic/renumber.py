@@ -1,4 +1,4 @@
-"""No relevance for objects: other numbers for the question's, carried through every step."""
+"""Other numbers for the question's, carried through every sum so that each stays true and natural."""
 
 import math
 import re
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cot_ablation.ablation.arithmetic.grammar import pluralised
-from cot_ablation.ablation.arithmetic.origins import Kind, Origin, numbers_of, require_written_steps, trace
+from cot_ablation.ablation.arithmetic.origins import Origin, Source, numbers_of, trace
 from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction
 from cot_ablation.ablation.exemplar import Exemplar, UnsuitableError
+from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.core.chance import Chance
 from cot_ablation.core.rationale import BridgingObject, Rationale, Step
 from cot_ablation.text.numbers import (
@@ -29,15 +30,16 @@ _YEARS = range(1900, 2100)
 _NUMERAL = re.compile(rf"(<<|>>|=| is | equals )|{DIGITS}")
 
 
-def renumber(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Rationale:
-    require_written_steps(exemplar)
+def renumber(rationale: Rationale, reading: Reading, chance: Chance) -> Rationale:
+    if not all(isinstance(item.value, float) for item in (*rationale.objects, *rationale.conclusion.objects)):
+        raise UnsuitableError("not all of its objects are numbers")
     equations = [item for item in rationale.objects if item.needs]
     for index, item in enumerate(equations):
         fraction = as_fraction(float(item.value)) if is_fraction(item) else None
         if fraction and any(fraction in later.text.partition("=")[0] for later in equations[index + 1 :]):
             raise UnsuitableError(f"the result {fraction} is used again as a fraction; write it as a decimal")
-    search = _Search(rationale, exemplar)
-    if search.origins[-1][0].kind is not Kind.DERIVED:
+    search = _Search(rationale, reading.exemplar)
+    if rationale.conclusion.objects and search.origins[-1][0].source is not Source.DERIVED:
         raise UnsuitableError("no equation gives the final answer")
     values = search.solve(chance)
     objects = iter([search.rewritten(index, values) for index in range(len(search.objects))])
@@ -48,7 +50,7 @@ def renumber(rationale: Rationale, exemplar: Exemplar, chance: Chance) -> Ration
     return replace(rationale, steps=tuple(map(refill, rationale.steps)), conclusion=refill(rationale.conclusion))
 
 
-Values = dict[tuple[Kind, float], float]
+Values = dict[tuple[Source, float], float]
 
 
 class _Search:
@@ -59,13 +61,14 @@ class _Search:
         self.origins = trace(rationale, exemplar)
         self.expressions = {i: found for i, item in enumerate(self.objects) if (found := expression_of(item))}
         self.forbidden = set(numbers_in(exemplar.question))
-        self.constants = {o.key for origins in self.origins for o in origins if o.kind is Kind.CONSTANT}
+        self.constants = {o.key for origins in self.origins for o in origins if o.source is Source.CONSTANT}
         self.percentages = {float(n) for n in re.findall(r"(\d+(?:\.\d+)?) ?(?:%|percent)", exemplar.question)}
         self.fractions = [(float(a), float(b)) for a, b in re.findall(r"(\d+)/(\d+)", exemplar.question)]
-        agenda: list[tuple[Kind, float]] = []
+        agenda: list[tuple[Source, float]] = []
         for index in (*self.expressions, *range(len(self.objects))):
-            agenda += [(o.kind, o.key) for o in self.origins[index] if o.kind is Kind.GIVEN]
-            agenda += [(Kind.DERIVED, index)] * (index in self.expressions)
+            agenda += [(o.source, o.key) for o in self.origins[index] if o.source is Source.GIVEN]
+            if index in self.expressions:
+                agenda.append((Source.DERIVED, index))
         self.agenda = list(dict.fromkeys(agenda))
         self.choices_left = 0
 
@@ -73,7 +76,7 @@ class _Search:
         for attempt in range(_TRIES):
             # Near values first; a wider range only where divisions leave few solutions.
             reach = 2 if attempt < _TRIES // 3 else 4
-            options = {key: self._options(key, reach, chance) for kind, key in self.agenda if kind is Kind.GIVEN}
+            options = {key: self._options(key, reach, chance) for source, key in self.agenda if source is Source.GIVEN}
             self.choices_left = _CHOICES_PER_TRY
             if found := next(self._extend({}, options), None):
                 return found
@@ -95,21 +98,21 @@ class _Search:
             if self._fractions_stay_proper(values):
                 yield values
             return
-        kind, key = slot = self.agenda[len(values)]
-        for value in options[key] if kind is Kind.GIVEN else self._natural_result(int(key), values):
+        source, key = slot = self.agenda[len(values)]
+        for value in options[key] if source is Source.GIVEN else self._natural_result(int(key), values):
             self.choices_left -= 1
             if self.choices_left < 0:
                 return
             if self._is_free(slot, value, values):
                 yield from self._extend({**values, slot: value}, options)
 
-    def _old(self, slot: tuple[Kind, float]) -> float:
-        return slot[1] if slot[0] is Kind.GIVEN else float(self.objects[int(slot[1])].value)
+    def _old(self, slot: tuple[Source, float]) -> float:
+        return slot[1] if slot[0] is Source.GIVEN else float(self.objects[int(slot[1])].value)
 
-    def _is_free(self, slot: tuple[Kind, float], value: float, values: Values) -> bool:
+    def _is_free(self, slot: tuple[Source, float], value: float, values: Values) -> bool:
         """A coincidence would read as a link to the question or to another step."""
         old = self._old(slot)
-        if slot[0] is Kind.DERIVED and value == old and self._is_fixed(int(slot[1])):
+        if slot[0] is Source.DERIVED and value == old and self._is_fixed(int(slot[1])):
             return True
         if value in self.forbidden or value in self.constants or value == old:
             return False
@@ -118,12 +121,12 @@ class _Search:
     def _is_fixed(self, index: int) -> bool:
         """Whether the question's numbers have no bearing on this equation, or cancel out in it."""
         return not self.objects[index].value or all(
-            origin.kind is Kind.CONSTANT or (origin.kind is Kind.DERIVED and self._is_fixed(int(origin.key)))
+            origin.source is Source.CONSTANT or (origin.source is Source.DERIVED and self._is_fixed(int(origin.key)))
             for origin in self.origins[index]
         )
 
     def _fractions_stay_proper(self, values: Values) -> bool:
-        pairs = ([values.get((Kind.GIVEN, n), n) for n in pair] for pair in self.fractions if pair[0] < pair[1])
+        pairs = ([values.get((Source.GIVEN, n), n) for n in pair] for pair in self.fractions if pair[0] < pair[1])
         return all(top < bottom for top, bottom in pairs)
 
     def _natural_result(self, index: int, values: Values) -> list[float]:
@@ -145,7 +148,7 @@ class _Search:
 
     def _numbers(self, index: int, values: Values) -> list[float]:
         def current(origin: Origin) -> float:
-            return denoised(values.get((origin.kind, origin.key), origin.key) * origin.scale)
+            return denoised(values.get((origin.source, origin.key), origin.key) * origin.scale)
 
         return [current(origin) for origin in self.origins[index]]
 
@@ -156,20 +159,28 @@ class _Search:
         before, after = list(numbers_of(item)), numbers.copy()
         self.expressions[index].evaluate(numbers_of(item), before)
         self.expressions[index].evaluate(numbers, after)
-        result = values[Kind.DERIVED, index]
+        result = values[Source.DERIVED, index]
+        if item.unwritten:
+            unwritten = self.expressions[index]._replace(operands=tuple(numbers)).render()
+            return replace(with_value(item, result), needs=tuple(numbers), unwritten=unwritten)
         text = _rewrite_equation(item, list(zip(before, after, strict=True)), result)
         if is_fraction(item):
             text = re.sub(r"[\d.]+/[\d.]+$", as_fraction(result) or "", text)
-        return BridgingObject(with_cents(text), result, tuple(numbers))
+        return BridgingObject(with_cents(text), result, tuple(numbers), "equation")
 
     def _lone(self, index: int, value: float, values: Values) -> BridgingObject:
         item = self.objects[index]
-        if is_fraction(item) and self.origins[index][0].kind is not Kind.DERIVED:
-            top, bottom = (values.get((Kind.GIVEN, n), n) for n in numbers_in(item.text))
+        if is_fraction(item) and self.origins[index][0].source is not Source.DERIVED:
+            top, bottom = (values.get((Source.GIVEN, n), n) for n in numbers_in(item.text))
             return BridgingObject(f"{as_decimal(top)}/{as_decimal(bottom)}", denoised(top / bottom))
-        if is_fraction(item) or item.text[0].isalpha():
-            return BridgingObject(as_fraction(value) or as_decimal(value), value)
-        return BridgingObject(with_cents(re.sub(DIGITS, lambda old: written_like(value, old[0]), item.text)), value)
+        return with_value(item, value)
+
+
+def with_value(item: BridgingObject, value: float) -> BridgingObject:
+    """A lone number with another value, in the same style."""
+    if is_fraction(item) or item.text[0].isalpha():
+        return BridgingObject((is_fraction(item) and as_fraction(value)) or as_decimal(value), value)
+    return BridgingObject(with_cents(re.sub(DIGITS, lambda old: written_like(value, old[0]), item.text)), value)
 
 
 def _is_round(value: float, step: float) -> bool:

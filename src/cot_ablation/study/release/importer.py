@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cot_ablation.ablation.files import read_written_prompt
 from cot_ablation.ablation.settings import TABLE_2
+from cot_ablation.ablation.sources import read_written_prompt
 from cot_ablation.core.files import write_file
 from cot_ablation.core.results import Triple
 from cot_ablation.models.cassette import Cassette, CassetteFile
