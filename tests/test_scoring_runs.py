@@ -32,8 +32,7 @@ def readings(study):
     ],
 )
 def test_each_task_runs_on_its_bundled_exemplars(study, server, task, question, gold, right, wrong):
-    written = dict.fromkeys(BASELINES, f"{task}.txt")
-    own_dataset(study, task, gold, question, written_prompts=written)
+    own_dataset(study, task, gold, question)
     server.script = lambda call: f"The crate was packed. The answer is {right if call.item else wrong}."
     code, output = finished(study.root, TRIPLES, "--cot-record", "--cot-pin", "-n", "2")
     assert code == 0, output
@@ -43,7 +42,7 @@ def test_each_task_runs_on_its_bundled_exemplars(study, server, task, question, 
 
 
 def test_math_without_its_extra_is_refused_before_any_request(study, server, monkeypatch):
-    own_dataset(study, "math", "1", written_prompts=dict.fromkeys(BASELINES, "math.txt"))
+    own_dataset(study, "math", "1")
     monkeypatch.setattr(equivalence, "find_spec", lambda name: None)
     result = study.record()
     assert (result.ret != 0, "cot-ablation[math]" in result.text, server.calls) == (True, True, [])
@@ -60,14 +59,15 @@ def test_math_without_its_extra_is_refused_before_any_request(study, server, mon
         ("exact", "Result: {}", "ab cd", "Result: xy\nThat took a while.", "xy"),
     ],
 )
-def test_the_form_of_the_exemplars_is_a_marker(study, server, task, closing, answers, reply, read):
+@pytest.mark.parametrize("key", ["prompts", "written_prompts"])
+def test_the_form_of_the_exemplars_is_a_marker(study, server, key, task, closing, answers, reply, read):
     shown = (
         f"Q: Was ist {answer}?\nA: Erst kommt eins. Dann ist es {answer}. {closing.format(answer)}"
         for answer in answers.split()
     )
     study.write("prompts/own.txt", "\n\n".join(shown))
-    source = {"prompts": "own.txt"} if task == "arithmetic" else {"written_prompts": {"chain_of_thought": "own.txt"}}
-    own_dataset(study, task, read, settings=["chain_of_thought", "zero_shot"], **source)
+    source = "own.txt" if key == "prompts" else {"chain_of_thought": "own.txt"}
+    own_dataset(study, task, read, settings=["chain_of_thought", "zero_shot"], **{key: source})
     server.script = lambda call: reply
     result = study.record()
     assert result.ret == 0, result.text
