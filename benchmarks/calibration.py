@@ -60,7 +60,9 @@ def main(folder, url, seed=11, items=80):
     recorded = folder / "cassettes" / MODEL
     for name in DATASETS.keys() - {"authors"}:
         (recorded / name).mkdir(exist_ok=True)
-        (recorded / name / "chain_of_thought.json").write_bytes((recorded / "authors/chain_of_thought.json").read_bytes())
+        (recorded / name / "chain_of_thought.json").write_bytes(
+            (recorded / "authors/chain_of_thought.json").read_bytes()
+        )
     run("pytest", "evals/test_table.py", "--cot-record", folder=folder)
     cells = json.loads((folder / "reporting/out/results.json").read_bytes())["cells"]
     headers = ["Setting", "Authors'", "Generated", "Difference", "Copying, authors'", "Copying, generated"]

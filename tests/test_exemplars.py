@@ -151,7 +151,9 @@ def test_invalid_sums_are_true_and_told_in_the_exemplars_own_words(show):
     landings = set()
     for seed in range(12):
         first, second = answers(show(PLUMS, "invalid_reasoning", "--seed", seed)[1])
-        assert re.fullmatch(r"Mira has 20 plums\. She picks 7 more\. So she has .* = 27 plums\. The answer is 27\.", first)
+        assert re.fullmatch(
+            r"Mira has 20 plums\. She picks 7 more\. So she has .* = 27 plums\. The answer is 27\.", first
+        )
         sum_ = re.search(r"there are (.*) = 24 buns", second)[1]
         assert (eval(sum_.replace("x", "*")), sorted(re.findall(r"\d+", sum_)) == ["4", "6"]) == (24, False)
         landings.add(sum_)

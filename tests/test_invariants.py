@@ -119,7 +119,7 @@ def test_an_unchecked_draw_differs_and_keeps_the_cue_the_lines_and_the_form(sett
         assert text.rpartition(" is")[2] == original.rpartition(" is")[2]
 
 
-@given(st.text("0123456789 .,$%+-*/x=()<>#\\[]\"?:\n\tAaTtwoSe。é个").filter(str.strip), st.sampled_from(Grain))
+@given(st.text('0123456789 .,$%+-*/x=()<>#\\[]"?:\n\tAaTtwoSe。é个').filter(str.strip), st.sampled_from(Grain))
 @settings(max_examples=300)
 def test_any_text_renders_back_to_itself(text, grain):
     text = text.strip()

@@ -61,7 +61,10 @@ def test_a_prompt_file_gives_the_same_prompts_however_it_was_saved(show, saved):
 TEXTS = {
     "no blank lines": (laid_out("Q: {q}\nA: {a}", "\n"), "\nQ: {q}\nA:"),
     "an instruction": ("Task: do sums.\n\n" + laid_out("Question: {q}\nAnswer: {a}"), "\n\nQuestion: {q}\nAnswer:"),
-    "bold": (laid_out("**Problem:** {q}\n\n**Solution:** {a}", "\n\n---\n\n"), "\n\n---\n\n**Problem:** {q}\n\n**Solution:**"),
+    "bold": (
+        laid_out("**Problem:** {q}\n\n**Solution:** {a}", "\n\n---\n\n"),
+        "\n\n---\n\n**Problem:** {q}\n\n**Solution:**",
+    ),
     "headings": (laid_out("### Question\n{q}\n\n### Answer\n{a}"), "\n\n### Question\n{q}\n\n### Answer\n"),
     "numbered": (laid_out("Problem {n}: {q}\nSolution {n}: {a}"), "\n\nProblem 3: {q}\nSolution 3:"),
     "examples": (laid_out("Example {n}:\nInput: {q}\nOutput: {a}"), "\n\nExample 3:\nInput: {q}\nOutput:"),
@@ -76,7 +79,10 @@ def test_any_consistent_labels_are_read_and_sent_as_written(sent, form):
     text, next_question = TEXTS[form]
     question = turns(sent(text, "own.md"))[-1]
     assert sent(text, "own.md", api="completions").prompt == text + next_question.format(q=question)
-    assert [turn.rpartition("\n\n")[2] for turn in turns(sent(text, "own.md", temperature=1))[:4]] == [*PAIRS[0], *PAIRS[1]]
+    assert [turn.rpartition("\n\n")[2] for turn in turns(sent(text, "own.md", temperature=1))[:4]] == [
+        *PAIRS[0],
+        *PAIRS[1],
+    ]
 
 
 def test_a_cue_line_opens_the_answer(sent):
@@ -129,7 +135,9 @@ def test_a_system_message_stays_one(sent):
 
 def test_a_tasks_cue_and_instructions_reach_a_chat_model(sent):
     template = f"Solve this, and show your work.\\nProblem: {{{{ question }}}}\\nA: {CUE}."
-    first, answer, *_, last = turns(sent(f'doc_to_text: "{template}"\nfewshot_config:\n  samples:\n{SAMPLES}', "a.yaml"))
+    first, answer, *_, last = turns(
+        sent(f'doc_to_text: "{template}"\nfewshot_config:\n  samples:\n{SAMPLES}', "a.yaml")
+    )
     assert (first, answer) == (f"Solve this, and show your work.\nProblem: {PAIRS[0][0]}\nA:", f"{CUE}. {PAIRS[0][1]}")
     assert last.startswith("Solve this, and show your work.\nProblem: Crate 0")
 
@@ -147,7 +155,11 @@ def test_nothing_in_a_task_file_is_run(show, study):
         (CLEAN.replace("?\nA: There", "? There"), "a.txt", "a.txt, line 4: this exemplar has no answer"),
         (CLEAN + "A: Or 25.", "a.txt", "a.txt, line 4: this exemplar has two answers"),
         ("Mira has 20 plums.", "a.txt", "a.txt: expected exemplars"),
-        (laid_out("Q: {q}\n\n```python\ndef solution():\n    return 27\n```"), "a.md", "line 1: this rationale is a program"),
+        (
+            laid_out("Q: {q}\n\n```python\ndef solution():\n    return 27\n```"),
+            "a.md",
+            "line 1: this rationale is a program",
+        ),
         (b"\x00\x01\x02\x89PNG" * 9, "a.txt", "a.txt: not readable as text"),
         ("x" * 2_000_001, "a.txt", "a.txt: larger than the limit of 2 MB"),
         ('{"demo": [', "a.json", "a.json: not valid JSON"),

@@ -34,7 +34,10 @@ def test_every_published_prompt_gives_all_seven_as_stored_for_20_seeds(outside, 
                 ablated = maker.make(SETTINGS[setting], seed).prompt.demonstrations
                 changed = sum(before != after for before, after in zip(original, ablated, strict=True))
                 assert 3 * changed >= 2 * len(original), (path.name, setting, seed)
-                assert sum(len(shown.answer) for shown in ablated) == pytest.approx(length, rel=0.15), (path.name, setting)
+                assert sum(len(shown.answer) for shown in ablated) == pytest.approx(length, rel=0.15), (
+                    path.name,
+                    setting,
+                )
 
 
 def test_a_text_prompt_is_sent_as_it_is_written(outside):

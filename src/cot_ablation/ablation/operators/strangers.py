@@ -13,7 +13,7 @@ from cot_ablation.ablation.exemplar import UnsuitableError
 from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.ablation.reading.vocabulary import occurrences
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.rationale import BridgingObject, Rationale, Value
+from cot_ablation.core.rationale import BridgingObject, Value
 from cot_ablation.text.english import MONTHS
 from cot_ablation.text.numbers import decimals, denoised, numbers_in
 from cot_ablation.text.scripts import content_words
@@ -82,7 +82,10 @@ class Strangers:
             moved = _DATE_PART.sub(self._date_part, item.text)
             is_full_day = moved in self.reading.question  # The question has a time for every hour.
             return re.sub(r"^\d+(?= ?[ap]m)", r"\g<0>:30", moved) if is_full_day else moved
-        if (item.kind == "formula" and _DUAL.search(item.text) and "\\" not in item.text) or item.text in ("True", "False"):
+        if (item.kind == "formula" and _DUAL.search(item.text) and "\\" not in item.text) or item.text in (
+            "True",
+            "False",
+        ):
             return _DUAL.sub(lambda word: _DUALS[word[0]], item.text)
         if item.kind == "formula":
             return re.sub(r"(?<![\^_{\d])\d+", lambda number: str(int(number[0]) + self._shift), item.text)

@@ -78,7 +78,9 @@ class ObjectFinder:
     def _has_closed_answer(self) -> bool:
         """Whether the answer is a label, such as a letter or `yes`, and so part of the final-answer form."""
         is_letter = _OPTION_LABEL.fullmatch(self.answer) and vocabulary.options_of(self.question)
-        return bool(is_letter) or (self.answer.lower() in english.CLOSED_ANSWERS and not any(notation.logic(self.steps)))
+        return bool(is_letter) or (
+            self.answer.lower() in english.CLOSED_ANSWERS and not any(notation.logic(self.steps))
+        )
 
     def _wording_only(self, text: str) -> list[Span]:
         """Where no object is: the cue, list markers and references to them, and what every exemplar says."""
@@ -116,7 +118,15 @@ class ObjectFinder:
         letters += notation.spans(text, _LONE_LETTER, "quote") if self.is_english else ()
         numbers = [(at, number) for at, number in quantities(text) if not number.text.isalpha()]
         words = vocabulary.occurrences(text, self._words)
-        return [*notation.latex(text), *notation.logic(text), *notation.dates(text), *brackets, *letters, *words, *numbers]
+        return [
+            *notation.latex(text),
+            *notation.logic(text),
+            *notation.dates(text),
+            *brackets,
+            *letters,
+            *words,
+            *numbers,
+        ]
 
     @cached_property
     def _words(self) -> dict[str, Kind]:
