@@ -117,8 +117,10 @@ STRUCTURED = {
     "program.json": json.dumps({"cot": {"train": [], "demos": records("{}", "reasoning", "answer")}}),
     "lines.jsonl": "\n".join(json.dumps({"problem": question, "solution": answer}) for question, answer in PAIRS),
     "chat.json": json.dumps({"messages": [*MESSAGES, {"role": "user", "content": "{question}"}]}),
+    "capitals.json": json.dumps(MESSAGES).replace('"user"', '"Human"').replace('"assistant"', '"AI"'),
+    "old_mac.yaml": f"doc_to_text: 'Q: {{{{question}}}}\r\r  A:'\rfewshot_config:\r  samples:\r{SAMPLES}",
     "chats.jsonl": "\n".join(json.dumps({"messages": MESSAGES[at : at + 2]}) for at in (0, 2)),
-    "task.yaml": f'doc_to_text: "Q: {{{{question}}}}\\nA:"\nprocess: !function utils.x\nfewshot_config:\n  samples:\n{SAMPLES}',
+    "task.yaml": f'doc_to_text: "Q: {{{{question}}}}\\nA:"\nx: !function a.b\nfewshot_config:\n  samples:\n{SAMPLES}',
     "included.yml": f"include: not_here_yaml\nfewshot_config:\n  samples:\n{SAMPLES}",
 }
 
@@ -164,10 +166,13 @@ def test_nothing_in_a_task_file_is_run(show, study):
         ("x" * 2_000_001, "a.txt", "a.txt: larger than the limit of 2 MB"),
         ('{"demo": [', "a.json", "a.json: not valid JSON"),
         ('{"demo": [{"text": "x"}]}', "a.json", "a.json: found no demonstrations"),
+        ('[{"question": "1?", "answer": 1}, {"answer": 2}]', "a.json", "demonstration 2: it has no question"),
+        ('[{"q": "1?", "a": 1}, {"q": "2?", "cot": "So.", "a": NaN}]', "a.json", "demonstration 2: it has no answer"),
+        (json.dumps([*MESSAGES, {"role": "asistant"}]), "a.json", "message 5: expected the `role`"),
         ("fewshot_config:\n  samples: !function utils.samples", "a.yaml", "must be copied into a text file"),
         ("a: [", "a.yaml", "a.yaml: not valid YAML"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_with_its_place_and_reason(show, text, name, message):
     code, output = show(text, name=name)

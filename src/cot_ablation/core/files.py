@@ -42,7 +42,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     text = decoded.unicode_markup or ""
     if "\0" in text or (text and decoded.original_encoding not in _ENCODINGS):
         raise StudyError(f"{path}: not readable as text; save it as UTF-8")
-    return unicodedata.normalize("NFC", re.sub(r"\r+\n?", "\n", text))
+    return unicodedata.normalize("NFC", re.sub(r"\r\r?\n|\r", "\n", text))
 
 
 def parse_toml(text: str, path: Path) -> dict[str, Any]:

@@ -25,6 +25,8 @@ _RATIONALE_KEYS = (
 )
 _ANSWER_KEYS = ("pred_ans", "answer", "target", "output", "response", "a", "assistant", "completion", "gold_ans")
 _INSTRUCTION_KEYS = ("instruction", "instructions", "signature_instructions", "description")
+_ROLES = {"system": "system", "developer": "system", "user": "user", "human": "user"}
+_ROLES |= dict.fromkeys(("assistant", "ai", "model"), "assistant")
 _LETTERED = re.compile(r"\(?[A-Za-z][).:]")
 
 
@@ -35,10 +37,13 @@ def from_json(text: str, path: Path, default: Layout) -> ExemplarSet:
         raise StudyError(f"{path}: found no demonstrations: objects with a `question` and a `rationale`, or `messages`")
     if "role" in records[0]:
         return _from_messages(records, path, default)
-    exemplars = [
-        labelled_exemplar(question_of(record), answer_of(record), f"{path}, demonstration {number}", default)
-        for number, record in enumerate(records, 1)
-    ]
+    has_answers = any(_field(record, _ANSWER_KEYS) for record in records)
+    exemplars = []
+    for number, record in enumerate(records, 1):
+        place = f"{path}, demonstration {number}"
+        if has_answers and not _field(record, _ANSWER_KEYS) and not ANSWER_MARKER.search(answer_of(record)):
+            raise StudyError(f"{place}: it has no answer, though others do")
+        exemplars.append(labelled_exemplar(question_of(record), answer_of(record), place, default))
     return with_usual_layout(exemplars, Prompt((), default, _instruction(documents[0])))
 
 
@@ -92,7 +97,7 @@ def _documents(text: str, path: Path) -> list[Any]:
     try:
         at = len(text) - len(text.lstrip())
         while at < len(text):
-            document, end = json.JSONDecoder().raw_decode(text, at)
+            document, end = json.JSONDecoder(parse_constant=lambda _: None).raw_decode(text, at)
             documents.append(document)
             at = len(text) - len(text[end:].lstrip())
     except (ValueError, RecursionError) as error:
@@ -103,16 +108,24 @@ def _documents(text: str, path: Path) -> list[Any]:
 def _records(value: object) -> Iterator[Record]:
     """At whatever depth. Of several lists in one object, the first that holds any is the prompt."""
     if isinstance(value, list):
+        # Among demonstrations, a damaged one must be refused, and not passed over.
+        is_of_records = any(map(_is_record, value))
         for element in value:
-            yield from _records(element)
+            yield from [_lowered(element)] if is_of_records and isinstance(element, dict) else _records(element)
     elif isinstance(value, dict):
-        fields = {str(key).lower(): inner for key, inner in value.items()}
-        asks = any(isinstance(fields.get(key), str) for key in _QUESTION_KEYS)
-        if "role" in fields or (asks and answer_of(fields)):
-            yield fields
-        else:
-            ordered = [fields.get("demos"), *fields.values()]
-            yield from next(filter(None, (list(_records(inner)) for inner in ordered)), [])
+        fields = _lowered(value)
+        ordered = [[fields]] if _is_record(fields) else [fields.get("demos"), *fields.values()]
+        yield from next(filter(None, (list(_records(inner)) for inner in ordered)), [])
+
+
+def _lowered(value: dict[str, Any]) -> Record:
+    return {key.lower(): inner for key, inner in value.items()}
+
+
+def _is_record(value: object) -> bool:
+    fields = _lowered(value) if isinstance(value, dict) else {}
+    asks = any(isinstance(fields.get(key), str) for key in _QUESTION_KEYS)
+    return "role" in fields or bool(asks and answer_of(fields))
 
 
 def _field(record: Record, keys: tuple[str, ...]) -> str:
@@ -127,19 +140,22 @@ def _instruction(document: object) -> str:
 
 
 def _from_messages(messages: list[Record], path: Path, default: Layout) -> ExemplarSet:
-    system = dict.fromkeys(text_of(m.get("content")) for m in messages if m.get("role") in ("system", "developer"))
-    frame = Prompt((), default, system="\n\n".join(system))
+    system: list[str] = []
     exemplars: list[Exemplar] = []
     asked: list[str] = []
     for number, message in enumerate(messages, 1):
-        if message.get("role") == "user":
-            asked.append(text_of(message.get("content")))
-        elif message.get("role") == "assistant":
+        role = _ROLES.get(text_of(message.get("role")).lower())
+        if role is None:
+            raise StudyError(f"{path}, message {number}: expected the `role` system, user or assistant")
+        if role != "assistant":
+            (asked if role == "user" else system).append(text_of(message.get("content")))
+        else:
             place = f"{path}, message {number}"
             exemplars.append(Exemplar("\n\n".join(asked), text_of(message.get("content")), place))
             if not exemplars[-1].question or not exemplars[-1].rationale:
                 raise StudyError(f"{place}: expected a user's message and then an assistant's, each with `content`")
             asked = []
+    frame = Prompt((), default, system="\n\n".join(dict.fromkeys(system)))
     if not exemplars:  # All of the demonstrations stand in one message.
         found = from_text("\n\n".join(asked), path)
         return replace(found, frame=replace(found.frame, system=frame.system))
