@@ -52,7 +52,7 @@ def rows(cells):
         yield [label(setting), *(f"{score:.1f}" for score in scores), *difference, *copying]
 
 
-def main(folder, url, seed=11, items=80):
+def main(folder, url, seed=11, items=60):
     folder = Path(folder)
     prepare(folder, url, int(seed), int(items))
     # CoT's replies tell which wording is the model's own, and the three datasets send the very same prompt for it.

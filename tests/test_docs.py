@@ -63,7 +63,7 @@ def test_the_worked_examples_are_the_real_prompts():
     study = Study(CHECKOUT)
     real = {
         "".join(
-            f"{study.prompts[name].draw(setting, 0).prompt.demonstrations[n].answer}\n"
+            f"{study.prompts[name].generate(setting, 0).prompt.demonstrations[n].answer}\n"
             for name, n in (("word_problems", 3), ("two_hop", 1))
         )
         for setting in TABLE_2
@@ -75,7 +75,7 @@ def test_the_example_exemplars_and_provider_entries_load(study):
     [providers] = blocks("docs/recording.md", "toml")
     study.write("fixtures/models.toml", providers)
     assert Study(study.root).models.keys() == tomllib.loads(providers).keys()
-    for task, text in zip(("arithmetic", "qa"), blocks("docs/your-study.md", "text"), strict=True):
+    for task, text in zip(("arithmetic", "qa"), blocks("docs/prompts.md", "text"), strict=True):
         study.write("prompts/own.txt", text)
         study.configure(settings=None, dataset={"task": task, "prompts": "own.txt"})
         assert study.command("show", "sums")[0] == 0
