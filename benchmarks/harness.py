@@ -113,6 +113,7 @@ class Workload:
     def study(self, name, items, url, concurrency=256):
         prompts = self.paper / "prompts/paper/gsm8k"
         datasets = f"[gsm8k]\ntask = 'arithmetic'\npath = '{items}'\nprompts = '{prompts}'\n"
+        datasets += f"settings = {list(TABLE_2)}\n"
         models = f"[bench]\nbase_url = '{url}'\napi = 'completions'\nconcurrency = {concurrency}\n"
         return new_study(self.scratch / name, datasets, models)
 

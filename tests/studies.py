@@ -124,7 +124,7 @@ class TempStudy:
         self.configure()
 
     def configure(self, items=6, settings=("chain_of_thought",), dataset=None, **model):
-        """One model, `m`, on one dataset, `sums`. With `settings=None` it has all nine."""
+        """One model, `m`, on one dataset, `sums`. With `settings=None` it has all nine, and the controls."""
         self.write("fixtures/sums.csv", crates(items))
         sums = {"task": "arithmetic", "path": "sums.csv"} | ({"settings": list(settings)} if settings else {})
         self.write("fixtures/datasets.toml", toml({"sums": sums | (dataset or {})}))

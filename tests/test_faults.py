@@ -150,8 +150,8 @@ def test_a_quota_that_runs_out_midway_stops_all_workers_and_keeps_the_rest(study
     code, output = finished(study.root, TRIPLES, "--cot-record", "-n", "16")
     assert (code, output.count("quota or credit"), "Traceback" in output) == (1, 1, False), output
     assert len(server.calls) <= 38
-    study.record().assert_outcomes(passed=9)
-    assert len(server.calls) <= 184
+    study.record().assert_outcomes(passed=11)
+    assert len(server.calls) <= 224
 
 
 def test_a_stop_awaits_its_own_replies_in_flight_and_spares_other_models(study, server):
@@ -191,7 +191,7 @@ def test_many_triples_and_connections_need_few_open_files(study, server):
     study.configure(items=1, settings=None)
     study.write("fixtures/models.toml", toml({f"m{number}": {"base_url": server.url} for number in range(10)}))
     code, output = finished(study.root, TRIPLES, "--cot-record", preexec_fn=limit_open_files)
-    assert (code, len(server.calls)) == (0, 90), output
+    assert (code, len(server.calls)) == (0, 110), output
 
 
 def test_an_unreachable_server_stops_the_run(study, server):

@@ -41,7 +41,7 @@ def test_a_rejected_item_that_is_all_that_nine_triples_lack_blocks_nothing(study
     study.configure(settings=None)
     study.record("--cot-limit", "5")
     server.script = lambda call: REJECTIONS["inspection"] if call.item == 5 else None
-    study.record().assert_outcomes(passed=9)
+    study.record().assert_outcomes(passed=11)
 
 
 def test_a_refused_item_is_left_out_of_both_sides_of_a_comparison(study, server):
@@ -163,7 +163,7 @@ def test_a_server_that_truncates_prompts_stops_the_run_and_those_replies_are_not
     result = study.record()
     assert (result.ret, "truncates prompts to its context" in result.text) == (1, True)
     context = 4096
-    study.record().assert_outcomes(passed=9)
+    study.record().assert_outcomes(passed=11)
     assert set(outcomes(study)) == {"answered"}
 
 

@@ -92,7 +92,7 @@ def test_concurrency_holds_across_workers_and_prefixes_go_together(study, server
     for call in server.calls:
         spans.setdefault(str(call.body["messages"][:-1]), []).append(call.number)
     assert all(max(numbers) - min(numbers) < 10 + 2 * 4 for numbers in spans.values())
-    assert "recorded 90/90" in output
+    assert "recorded 110/110" in output
 
 
 def test_requests_per_minute(study, server):

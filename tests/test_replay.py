@@ -36,12 +36,14 @@ def test_a_selected_ablation_is_shown_beside_its_baselines(study):
 
     result = study.run("-k", "invalid")
 
-    result.assert_outcomes(passed=1, deselected=8)
+    result.assert_outcomes(passed=1, deselected=10)
     result.stdout.fnmatch_lines(["standard *N/A*100.0", "chain_of_thought *100.0", "invalid_reasoning *", "report: *"])
     assert {cell["setting"] for cell in study.out.results["cells"]} == {
         "standard",
         "chain_of_thought",
         "invalid_reasoning",
+        "zero_shot",
+        "reordered",
     }
     assert {entry["status"] for entry in study.out.results["missing"]} == {"not run"}
     assert "| ⑦ No relevance | not run | not run | not run |" in study.out.markdown
@@ -132,7 +134,7 @@ def test_a_dead_worker_fails_one_cell_and_loses_no_other(study, server):
     assert [(entry["setting"], entry["status"]) for entry in study.out.results["missing"]] == [
         ("invalid_reasoning", "failed")
     ]
-    assert (len(study.out.results["cells"]), len(server.calls)) == (8, 54)
+    assert (len(study.out.results["cells"]), len(server.calls)) == (10, 66)
 
 
 def test_runs_without_triples_leave_the_report_alone(study):

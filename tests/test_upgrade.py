@@ -58,6 +58,9 @@ def original(first_release, own_server, tmp_path_factory):
         "fresh": {"generator": "word_problems", "sample": 12, "seed": 9, "largest": 80, "settings": three},
         "hops": {"task": "qa", "generator": "two_hop", "sample": 5, "seed": 3, "settings": three},
     }
+    (root / "prompts/by_hand").mkdir()
+    (root / "prompts/by_hand/standard.txt").write_text("Be brief.\n\nQ: What is 1 + 1?\nA: The answer is 2.\n")
+    datasets["by_hand"] = {"path": "sums.csv", "sample": 4, "prompts": "by_hand", "settings": ["zero_shot"]}
     datasets["sums"]["settings"] = [*three, "no_relevance_both", "zero_shot"]
     model = {"base_url": own_server.url, "datasets": list(datasets), "concurrency": 16}
     models = {"mine_turns": model, "mine_text": model | {"api": "completions", "system_prompt": "Hello."}}
@@ -107,7 +110,7 @@ def test_it_replays_the_same_even_once_operators_and_generators_have_changed(rel
     cassettes = files_under(released / "cassettes")
 
     code, output = engine.command(released, "upgrade")
-    assert (code, "keyed 58 pins" in output) == (0, True), output
+    assert (code, "keyed 60 pins" in output) == (0, True), output
     code, output = engine.pytest(released, "evals", "--cot-record")
 
     assert (code, own_server.calls) == (0, []), output

@@ -13,7 +13,7 @@ from cot_ablation.ablation.profile import Profile
 from cot_ablation.ablation.prompt_checks import changes_of_form, confounds
 from cot_ablation.ablation.reading.reading import PromptReading, Reading
 from cot_ablation.ablation.reading.steps import Grain
-from cot_ablation.ablation.settings import STANDARD, ZERO_SHOT, Setting
+from cot_ablation.ablation.settings import STANDARD, Setting
 from cot_ablation.core.chance import Chance
 from cot_ablation.core.errors import SkippedError, StudyError
 from cot_ablation.core.prompt import Demonstration, Prompt
@@ -119,8 +119,6 @@ class PromptMaker:
     def make(self, setting: Setting, seed: int) -> Generated:
         """Raises `SkippedError` if fewer than two thirds of the exemplars can be ablated."""
         readings = self.prompt.readings
-        if setting.id == ZERO_SHOT:
-            return Generated(self.prompt.source.frame)
         if setting.id == STANDARD:
             answers = [each.exemplar.written.get(STANDARD) or bare_answer(each) for each in readings]
             return Generated(self._with(answers))

@@ -18,6 +18,7 @@ STANDARD = "standard"
 CHAIN_OF_THOUGHT = "chain_of_thought"
 INVALID_REASONING = "invalid_reasoning"
 ZERO_SHOT = "zero_shot"
+REORDERED = "reordered"
 UNEDITED = "unedited"
 """The paper's exemplars before its authors edited them. Only the release has this setting."""
 
@@ -78,6 +79,7 @@ _DEFINITIONS = [
         options=("donors",),
     ),
     Setting(ZERO_SHOT, "Zero-shot"),
+    Setting(REORDERED, "CoT, exemplars reordered"),
 ]
 SETTINGS = {setting.id: setting for setting in _DEFINITIONS}
 
@@ -92,6 +94,7 @@ PAPER_ABLATIONS = (
     "no_relevance_both",
 )
 TABLE_2 = (*BASELINES, *PAPER_ABLATIONS)
+CONTROLS = (ZERO_SHOT, REORDERED)
 
 
 def setting_of(name: str) -> Setting:

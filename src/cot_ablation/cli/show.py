@@ -41,7 +41,7 @@ def show(study: Study, dataset: str, setting: str | None, draw: int, model_name:
 
 
 def _show_prompt(prompts: DatasetPrompts, setting: str, number: int, model: Model) -> None:
-    number = number if prompts.is_ablation(setting) else 0
+    number = number if prompts.has_draws(setting) else 0
     draw = prompts.draw(setting, number)
     request = Asker(model, draw.prompt).request("{question}")
     print(f"===== {setting}\n{request.prefix.transcript(request.text)}\n")

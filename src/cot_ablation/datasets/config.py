@@ -47,6 +47,8 @@ class Dataset(msgspec.Struct, frozen=True):
 
     prompts: str | None = None
     settings: tuple[str, ...] | None = None
+    without_controls: tuple[str, ...] = ()
+    """The models for which the default settings leave the controls out."""
     written_prompts: dict[str, str] = {}
     draws: Annotated[int, Meta(ge=1, le=100)] = 1
     fallacies: tuple[str, ...] | None = None

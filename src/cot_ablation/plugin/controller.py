@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from cot_ablation.ablation.settings import BASELINES
+from cot_ablation.ablation.settings import BASELINES, CONTROLS
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.paths import own_or_bundled
 from cot_ablation.core.results import Cell, Items, Missing, SampleText, Triple
@@ -217,8 +217,8 @@ class Controller:
         return sample_texts(self.study.plan(triple, self.options.limit))
 
     def _add_baselines(self, selected: list[Triple]) -> None:
-        """Score the standard and CoT rows that the selection left out: one row alone says nothing."""
-        wanted = {triple._replace(setting=setting) for triple in selected for setting in BASELINES}
+        """Score the baselines and controls that the selection left out: one row alone says nothing."""
+        wanted = {triple._replace(setting=setting) for triple in selected for setting in (*BASELINES, *CONTROLS)}
         for triple in wanted.intersection(self.study.triples).difference(selected):
             with suppress(StudyError):  # Without a whole recording, the row is shown as not run.
                 self.cells[triple] = self.runner.score(triple)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, ZERO_SHOT
+from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, CONTROLS
 from cot_ablation.analysis.pin_file import PinFile
 from cot_ablation.analysis.pins import drift, pair
 from cot_ablation.analysis.published import Published
@@ -47,7 +47,7 @@ class Runner:
 
     def score(self, triple: Triple) -> Cell:
         plan, original = self.study.plan(triple, self.options.limit), None
-        if triple.setting not in (*BASELINES, ZERO_SHOT):
+        if triple.setting not in (*BASELINES, *CONTROLS):
             with suppress(StudyError):  # A folder of written prompts need not hold CoT's.
                 original = self.study.plan(triple._replace(setting=CHAIN_OF_THOUGHT), self.options.limit)
         return replay(plan, self.options.scoring, original)

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from cot_ablation.ablation.controls import make_control
 from cot_ablation.ablation.exemplar import FALLACIES, Exemplar, ExemplarSet
 from cot_ablation.ablation.generate import PromptMaker, check_written
 from cot_ablation.ablation.profile import Profile
 from cot_ablation.ablation.reading.reading import PromptReading
-from cot_ablation.ablation.settings import SETTINGS, STANDARD, ZERO_SHOT
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, CONTROLS, REORDERED, SETTINGS, STANDARD, ZERO_SHOT
 from cot_ablation.ablation.sources import read_exemplars, read_written_prompt
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint, read_text
@@ -46,16 +47,26 @@ class DatasetPrompts:
         path = self.root / "prompts" / (relative or "")
         if setting in self.config.written_prompts:
             return path
-        if relative and path.is_dir():
-            return path / f"{STANDARD if setting == ZERO_SHOT else setting}.txt"
+        if relative and path.is_dir() and setting not in CONTROLS:
+            return path / f"{setting}.txt"
         return None
 
+    def _written_basis(self, setting: str) -> Path | None:
+        """The written prompt that a control is made from, if it is."""
+        chain = self.written(CHAIN_OF_THOUGHT) if setting in CONTROLS else None
+        if chain and setting == ZERO_SHOT and not chain.exists():
+            return self.written(STANDARD)
+        return chain
+
     def is_ablation(self, setting: str) -> bool:
-        """Whether operators make this setting's prompt, so that each draw is another."""
+        """Whether operators make this setting's prompt, one rationale at a time."""
         return self.written(setting) is None and bool(SETTINGS[setting].operators)
 
+    def has_draws(self, setting: str) -> bool:
+        return self.is_ablation(setting) or (setting == REORDERED and self.written(setting) is None)
+
     def draws(self, setting: str) -> list[Draw]:
-        count = self.config.draws if self.is_ablation(setting) else 1
+        count = self.config.draws if self.has_draws(setting) else 1
         return [self.draw(setting, number) for number in range(count)]
 
     def draw(self, setting: str, number: int) -> Draw:
@@ -78,7 +89,12 @@ class DatasetPrompts:
         return Draw(frozen.prompt, (*frozen.notes, *self._edits(frozen, setting, path)))
 
     def generate(self, setting: str, seed: int) -> Draw:
-        made = self._maker.make(SETTINGS[setting], seed)
+        if setting in CONTROLS:
+            basis = self._written_basis(setting)
+            chain = read_written_prompt(basis) if basis else self.draw(CHAIN_OF_THOUGHT, 0).prompt
+            made = make_control(setting, chain, seed)
+        else:
+            made = self._maker.make(SETTINGS[setting], seed)
         frozen = FrozenPrompt.of(made.prompt, self.source(setting), made.notes)
         return Draw(made.prompt, made.notes, frozen, made.profiles)
 
@@ -112,6 +128,8 @@ class DatasetPrompts:
         return fingerprint(chosen) if chosen else ""
 
     def source(self, setting: str) -> Source:
+        if basis := self._written_basis(setting):
+            return Source(file=fingerprint(read_text(basis)))
         frame = self.exemplars.frame
         return Source(
             file=self._file_digest,
@@ -123,7 +141,9 @@ class DatasetPrompts:
     def _check_source(self, frozen: Source, setting: str) -> None:
         """Scores of a prompt that is no longer the user's must not pass for theirs."""
         change: str | None = None
-        if frozen.options != self._options_digest(setting):
+        if basis := self._written_basis(setting):
+            change = None if frozen.file == self.source(setting).file else f"{basis} has changed"
+        elif frozen.options != self._options_digest(setting):
             change = f"`{'` or `'.join(SETTINGS[setting].options)}` of [{self.name}] in datasets.toml has changed"
         elif frozen.file != self._file_digest:
             change = self._change_since(frozen, self.source(setting))
@@ -147,10 +167,10 @@ class DatasetPrompts:
         """An edited rationale is checked like a written one."""
         if not frozen.is_edited:
             return []
-        readings = self._maker.prompt.readings
         edited = [number for number, entry in enumerate(frozen.exemplar, 1) if entry.is_edited]
         for number in edited if SETTINGS[setting].operators else ():
             entry, place = frozen.exemplar[number - 1], f"{path}, exemplar {number}"
+            readings = self._maker.prompt.readings
             original = next((reading for reading in readings if reading.question == entry.question), None)
             if original is None:
                 raise StudyError(f"{place}: an ablation keeps its exemplar's question, and {self.file} has no such one")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, CONTROLS, ZERO_SHOT
 from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.options import OptionStyle, style_of
 from cot_ablation.study.frozen_prompt import read_frozen_prompt
@@ -25,6 +25,8 @@ def option_style(prompts: DatasetPrompts) -> OptionStyle:
 def _questions(prompts: DatasetPrompts, setting: str) -> list[str]:
     # A prompt that cannot be read is reported by the triples that send it.
     with suppress(StudyError):
+        if setting in CONTROLS and not prompts.written(setting):
+            return [] if setting == ZERO_SHOT else _questions(prompts, CHAIN_OF_THOUGHT)
         if prompts.written(setting):
             return [shown.question for shown in prompts.draw(setting, 0).prompt.demonstrations]
         frozen = prompts.frozen_path(setting, 0)

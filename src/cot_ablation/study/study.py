@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from cot_ablation.ablation.settings import TABLE_2
+from cot_ablation.ablation.settings import CONTROLS, TABLE_2
 from cot_ablation.ablation.sources import read_written_prompt
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.results import Triple
@@ -47,13 +47,14 @@ class Study:
         every = release.DATASETS if model.release else self.datasets
         triples = []
         for dataset in dict.fromkeys(every if model.datasets is None else model.datasets):
-            settings = release.SETTINGS[name] if model.release else self.settings(dataset)
+            settings = release.SETTINGS[name] if model.release else self.settings(dataset, name)
             triples += [Triple(setting, dataset, name) for setting in settings]
         return triples
 
-    def settings(self, dataset: str) -> list[str]:
+    def settings(self, dataset: str, model: str | None = None) -> list[str]:
         config = self.datasets[dataset]
-        listed = TABLE_2 if config.settings is None else config.settings
+        default = TABLE_2 if model in config.without_controls else (*TABLE_2, *CONTROLS)
+        listed = default if config.settings is None else config.settings
         return list(dict.fromkeys([*listed, *config.written_prompts]))
 
     def cassette(self, triple: Triple) -> Path:

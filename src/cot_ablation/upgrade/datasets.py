@@ -18,6 +18,7 @@ from cot_ablation.datasets.tables import RowReader
 from cot_ablation.study.layout import DATASETS, frozen_prompts_folder
 from cot_ablation.study.shown import shown_questions
 from cot_ablation.study.study import Study
+from cot_ablation.upgrade.controls import models_without_controls
 from cot_ablation.upgrade.items import asked_questions, recorded_datasets
 
 _RELEASED_TASKS = ("arithmetic", "qa")
@@ -27,6 +28,7 @@ class _Line(NamedTuple):
     key: str
     value: object
     consequence: str
+    """What the line makes wrong, if anything."""
 
 
 def upgrade_datasets(study: Study, *, is_old: bool) -> Iterator[str]:
@@ -36,15 +38,19 @@ def upgrade_datasets(study: Study, *, is_old: bool) -> Iterator[str]:
         is_from_release = is_old or not frozen_prompts_folder(study.root, name).exists()
         if is_from_release and study.datasets[name].task in _RELEASED_TASKS:
             lines[name] = [*_for_its_file(study, name, has_pins=is_old), *_for_exemplars(study, name)]
+            if models := models_without_controls(study, name):
+                lines[name].append(_Line("without_controls", models, ""))
     if not any(lines.values()):
         return
     # The warnings come first, so that no interruption leaves a line in place unannounced.
     for name, added in lines.items():
         for key, value, consequence in added:
-            yield (
-                f"WARNING: {name}: {consequence}, as when it was recorded. Its table in datasets.toml now has "
-                f"`{key} = {tomlkit.item(value).as_string()}`; to put this right, remove that and run the study again"
-            )
+            now_has = f"Its table in datasets.toml now has `{key} = {tomlkit.item(value).as_string()}`"
+            if consequence:
+                remedy = "to put this right, remove that and run the study again"
+                yield f"WARNING: {name}: {consequence}, as when it was recorded. {now_has}; {remedy}"
+            else:
+                yield f"{name} was recorded without the controls. {now_has}; to add them, remove that and record"
     _add(lines, study.root / DATASETS)
 
 

@@ -19,6 +19,7 @@ from cot_ablation.models.config import Model
 from cot_ablation.models.request import Asker, Prefix
 from cot_ablation.study.frozen_prompt import FrozenPrompt, Source, write_frozen_prompt
 from cot_ablation.study.study import Study
+from cot_ablation.upgrade.controls import freeze_written_zero_shot
 
 _MOST_ORDERS = 50_000
 Hashes = dict[Triple, set[str]]
@@ -54,6 +55,7 @@ class Recovery:
         self.noted = noted
 
     def run(self) -> Iterator[str]:
+        yield from freeze_written_zero_shot(self.study, self.dataset)
         due = [setting for setting in SETTINGS if self._is_due(setting)]
         if not due:
             return
@@ -63,7 +65,7 @@ class Recovery:
         count = 0
         for setting in due:
             candidates = self._candidates(setting)
-            draws = self.prompts.config.draws if self.prompts.is_ablation(setting) else 1
+            draws = self.prompts.config.draws if self.prompts.has_draws(setting) else 1
             chosen = self._as_noted(candidates, draws) or candidates[:draws]
             if len(candidates) > draws and SETTINGS[setting].operators and not self._is_noted(chosen):
                 yield f"{self.dataset}, {setting}: of {len(candidates)} recorded prompts, took the likeliest"
