@@ -65,7 +65,7 @@ def test_the_papers_prompt_yields_every_ablation_of_every_exemplar_without_a_con
         assert (len({each.prompt for each in made}), {each.notes for each in made}) == (20, {()}), setting
 
 
-def test_the_checks_refute_almost_none_of_the_authors_ablations(release):
+def test_the_checks_refute_only_two_of_the_authors_ablations(release):
     readings = PromptReading(authors(release, CHAIN_OF_THOUGHT)).readings
     refuted = [
         (setting, reading.index + 1)
@@ -73,7 +73,8 @@ def test_the_checks_refute_almost_none_of_the_authors_ablations(release):
         for reading, ablated in zip(readings, authors(release, setting).exemplars, strict=True)
         if shortfalls(ablated.rationale, SETTINGS[setting].profile, reading)
     ]
-    assert refuted == []
+    # The first ends on another answer, and the second keeps one of the question's numbers.
+    assert refuted == [("invalid_reasoning", 7), ("no_relevance_both", 5)]
 
 
 def test_gsm8k_training_rationales_round_trip_and_yield_every_ablation(release):

@@ -22,7 +22,7 @@ from cot_ablation.text.numbers import as_decimal
 
 # A draw can miss its profile by coincidence, as when a moved number joins a neighbouring sum.
 _ATTEMPTS = 6
-_PROMPT_ATTEMPTS = 3
+_PROMPT_ATTEMPTS = 5
 TRIAL_SEED = "trial"
 """Decides whether an exemplar can be ablated, so that no user's seed does."""
 _LONGEST_RATIONALE = 20_000

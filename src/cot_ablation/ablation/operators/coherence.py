@@ -31,11 +31,12 @@ def shuffle_objects(rationale: Rationale, reading: Reading, chance: Chance) -> R
     shuffles = [_well_shuffled(rationale.objects, now, chance) for _ in range(_SHUFFLES)]
     broken = [_with_link_broken(objects, *chance.choice(links)) for objects in shuffles]
     # If the templates have moved too, the objects must not follow them home: the sentences would be true again.
+    # Two objects have nowhere else to go, and their sentences are at least in the wrong order.
     sentences = {step.render(capital=True) for grain in Grain for step in reading.at(grain).steps}
     for objects in (*broken, *shuffles):
         result = rationale.filled(objects)
         is_home = all(step.render(capital=True) in sentences for step in result.steps)
-        if not is_home and [item.value for item in objects] != now:
+        if (not is_home or len(objects) == 2) and [item.value for item in objects] != now:
             return result
     raise UnsuitableError("its objects can only stay in order or go back to their own sentences")
 
