@@ -50,7 +50,7 @@ class Experiment:
 
     @property
     def draws(self) -> int:
-        return max(cell.draws for cell in self.cells.values())
+        return max(cell.draws_used for cell in self.cells.values())
 
     @property
     def served(self) -> list[str]:
@@ -76,11 +76,19 @@ class Experiment:
     def _in_common(self, settings: Sequence[str], metric: str) -> NDArray[np.bool_]:
         return is_scored(np.vstack([self.scores(setting, metric) for setting in settings]))
 
-    def estimate(self, differences: Matrix) -> Estimate:
-        return estimate(differences, self.any_cell.items.groups)
+    def estimate(self, differences: Matrix, settings: Sequence[str] = ()) -> Estimate:
+        """Name the `settings` whose scores were subtracted: their draws, and where they stopped, widen the interval."""
+        cells = [self.cells[setting] for setting in settings]
+        dealt = next((cell.dealt for cell in cells if cell.dealt), None)
+        share = min(cells, key=lambda cell: cell.asked).alpha_share if cells else 1.0
+        return estimate(differences, self.any_cell.items.groups, dealt, share)
+
+    def difference(self, setting: str, baseline: str, metric: str) -> Estimate:
+        return self.estimate(self.scores(setting, metric) - self.scores(baseline, metric), (setting, baseline))
 
     def p_value(self, setting: str, baseline: str, metric: str) -> float:
-        return paired_p_value(self.scores(setting, metric), self.scores(baseline, metric), self.any_cell.items.groups)
+        own, other = self.scores(setting, metric), self.scores(baseline, metric)
+        return paired_p_value(own, other, self.any_cell.items.groups, self.difference(setting, baseline, metric))
 
     def flips(self, setting: str, baseline: str, metric: str) -> tuple[list[int], list[int]]:
         """The items that only the setting gets right, and those that only its baseline does."""
@@ -94,7 +102,7 @@ class Experiment:
         metric = self.answer_metric
         if not self.can_compare((STANDARD, CHAIN_OF_THOUGHT), metric):
             return None
-        low, _ = self.estimate(self.scores(CHAIN_OF_THOUGHT, metric) - self.scores(STANDARD, metric)).interval()
+        low, _ = self.difference(CHAIN_OF_THOUGHT, STANDARD, metric).interval()
         return low > 0
 
     @cached_property
@@ -126,7 +134,7 @@ class Experiment:
             setting=setting,
             baseline=baseline,
             metric=metric,
-            difference=self.estimate(self.scores(setting, metric) - self.scores(baseline, metric)),
+            difference=self.difference(setting, baseline, metric),
             p_value=p_value,
             p_corrected=corrected,
             only_setting=len(only_setting),

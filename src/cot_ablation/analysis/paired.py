@@ -32,18 +32,20 @@ class Estimate:
     draw_variance: float
     freedom: float
     items_per_unit: float = 1.0
+    alpha_share: float = 1.0
+    """Where the data were looked at several times, this look's part of any error rate."""
 
     @property
     def error(self) -> float:
         return math.sqrt(self.item_variance + self.draw_variance)
 
     def interval(self, alpha: float = ALPHA) -> tuple[float, float]:
-        reach = float(stdtrit(self.freedom, 1 - alpha / 2)) * self.error
+        reach = float(stdtrit(self.freedom, 1 - alpha * self.alpha_share / 2)) * self.error
         return max(self.value - reach, -1.0), min(self.value + reach, 1.0)
 
     @property
     def p_value(self) -> float:
-        return float(2 * stdtr(self.freedom, -abs(self.value) / self.error))
+        return min(1.0, float(2 * stdtr(self.freedom, -abs(self.value) / self.error)) / self.alpha_share)
 
 
 def pooled_freedom(variance: float, *parts: tuple[float, float]) -> float:
@@ -54,10 +56,13 @@ def pooled_freedom(variance: float, *parts: tuple[float, float]) -> float:
     return variance / sum(part / freedom for part, freedom in parts)
 
 
-def estimate(differences: Matrix, groups: Groups = None) -> Estimate:
+def estimate(
+    differences: Matrix, groups: Groups = None, dealt: bytes | None = None, alpha_share: float = 1.0
+) -> Estimate:
     """Units and draws are crossed random effects: each unit counts once, and so does each draw.
 
     A unit is an item, or a group of them. The value is the mean over items either way, as in the tables.
+    `dealt` gives each item's draw, where it met only one: the units are then nested in the draws.
     """
     applies = is_scored(differences)
     draws, items = len(differences), int(applies.sum())
@@ -83,7 +88,24 @@ def estimate(differences: Matrix, groups: Groups = None) -> Estimate:
         draw_variance = max(between - noise, 0.0)
         pooled = pooled_freedom(item_variance + draw_variance, (item_variance, freedom), (between, draws - 1))
         freedom = max(pooled, min(draws - 1.0, freedom)) if len(sizes) > 1 else 1.0
-    return Estimate(value, items, draws, item_variance, draw_variance, freedom, items / units)
+    if dealt is not None:
+        met = np.frombuffer(dealt, dtype=np.uint8)[applies].astype(np.int64)
+        draws = max(draws, len(np.unique(met)))
+        if met.min() != met.max():
+            between, of_draws = _variance_over_draws(differences[:, applies], met)
+            # It holds the items' variance too. Where chance makes it less than theirs, theirs stands.
+            draw_variance = max(draw_variance, between - item_variance)
+            freedom = min(freedom, of_draws)
+    return Estimate(value, items, draws, item_variance, draw_variance, freedom, items / units, alpha_share)
+
+
+def _variance_over_draws(differences: Matrix, met: NDArray[np.int64]) -> tuple[float, float]:
+    """Of the mean, with each draw's items as one cluster (Bell and McCaffrey's CR2), and its degrees of freedom."""
+    totals, sizes = _by_unit(differences.mean(axis=0, keepdims=True), met)
+    shares = sizes / sizes.sum()
+    deviations = totals[0] / sizes - totals.sum() / sizes.sum()
+    variance = float((np.square(shares * deviations) / (1 - shares)).sum())
+    return variance, max(1 / float(np.square(shares).sum()) - 1, 1.0)
 
 
 def _by_unit(differences: Matrix, groups: Groups) -> tuple[Matrix, NDArray[np.float64]]:
@@ -94,14 +116,21 @@ def _by_unit(differences: Matrix, groups: Groups) -> tuple[Matrix, NDArray[np.fl
     return np.array([np.bincount(units, draw) for draw in differences]), np.bincount(units).astype(np.float64)
 
 
-def paired_p_value(first: Matrix, second: Matrix, groups: Groups = None) -> float:
-    """Two-sided. Exact McNemar for one draw of right or wrong; otherwise the test that matches the interval."""
+def paired_p_value(first: Matrix, second: Matrix, groups: Groups = None, found: Estimate | None = None) -> float:
+    """Two-sided. Exact McNemar for one draw of right or wrong; otherwise the test that matches the interval.
+
+    `found` is the estimate of their difference, where it knows of rounds or of stopping.
+    """
+    found = found or estimate(first - second, groups)
     common = is_scored(first - second)
     first, second = first[:, common], second[:, common]
-    groups = None if groups is None else np.asarray(groups)[common]
-    differences = first - second
-    if len(differences) > 1 or not (np.isin(first, (0, 1)).all() and np.isin(second, (0, 1)).all()):
-        return estimate(differences, groups).p_value
+    if found.draws > 1 or not (np.isin(first, (0, 1)).all() and np.isin(second, (0, 1)).all()):
+        return found.p_value
+    exact = _exact_p_value(first - second, None if groups is None else np.asarray(groups)[common])
+    return min(1.0, exact / found.alpha_share)
+
+
+def _exact_p_value(differences: Matrix, groups: Groups) -> float:
     if groups is not None:
         totals, _ = _by_unit(differences, groups)
         return _sign_flip_p_value(totals[0].astype(np.int64))

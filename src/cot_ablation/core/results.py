@@ -7,9 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-Outcome = Literal["answered", "no answer", "empty", "cut off", "refused", "interrupted"]
+Outcome = Literal["answered", "no answer", "empty", "cut off", "refused", "interrupted", "not asked"]
 LEFT_OUT: tuple[Outcome, ...] = ("refused", "interrupted")
 """These say nothing about the prompt, so they have no score."""
+NOT_ASKED: Outcome = "not asked"
+"""The setting had stopped early. Such a sample only holds its item's place: it is no reply, and no fault."""
+DEFAULT_MARGIN = 3.0
 WEAKEST_RULE = "conclusion"
 """The rule that takes an answer out of a sentence where the reply marks none."""
 Column: TypeAlias = "array[float]"
@@ -96,14 +99,43 @@ class Cell:
     """What the replies are like apart from their scores, as means."""
     notes: tuple[str, ...] = ()
     """What a reader should know about the prompt or the items."""
+    margin: float = DEFAULT_MARGIN
+    """In points. A difference within it counts as no effect."""
+    dealt: bytes | None = None
+    """The draw that each item met, where each round had its own. None where every item met every draw."""
+    alpha_share: float = 1.0
+    """Under `stop_early`, the part of an error rate that falls to the look at which this row ended."""
 
     @property
     def n(self) -> int:
+        """The length of a row of samples, with the items that were not asked."""
         return len(self.items.ids)
 
     @property
     def draws(self) -> int:
+        """The rows of samples: how many draws each item met."""
         return len(self.samples.outcomes) // self.n
+
+    @cached_property
+    def replies(self) -> int:
+        return len(self.samples.outcomes) - self.samples.outcomes.count(NOT_ASKED)
+
+    @property
+    def asked(self) -> int:
+        """How many items were put to the model."""
+        return self.replies // self.draws
+
+    @property
+    def stopped_early(self) -> bool:
+        return self.asked < self.n
+
+    @cached_property
+    def draws_used(self) -> int:
+        """How many draws its items met between them."""
+        if self.dealt is None:
+            return self.draws
+        met = zip(self.dealt, self.samples.outcomes, strict=True)
+        return len({draw for draw, outcome in met if outcome != NOT_ASKED})
 
     @cached_property
     def metrics(self) -> dict[str, float]:

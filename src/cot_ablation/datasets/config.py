@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 
+from cot_ablation.core.results import DEFAULT_MARGIN
+
 Depth = Annotated[int, Meta(ge=1, le=5)]
 Name = Annotated[str, Meta(min_length=1)]
 AnswerForm = Literal["letter", "text", "index_from_0", "index_from_1"]
@@ -51,5 +53,7 @@ class Dataset(msgspec.Struct, frozen=True):
     """The models for which the default settings leave the controls out."""
     written_prompts: dict[str, str] = {}
     draws: Annotated[int, Meta(ge=1, le=100)] = 1
+    margin: Annotated[float, Meta(gt=0, lt=100)] = DEFAULT_MARGIN
+    """In points. A difference within it counts as no effect."""
     fallacies: tuple[str, ...] | None = None
     donors: str | None = None

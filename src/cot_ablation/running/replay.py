@@ -161,6 +161,7 @@ class _Tally:
             scores={name: self.scores[name] for name in scored},
             style=style,
             notes=(*plan.notes, *self.faults.notes()),
+            margin=plan.margin,
         )
 
     def _provenance(self, source: str | None) -> Provenance:

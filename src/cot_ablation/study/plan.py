@@ -28,6 +28,7 @@ class Plan:
     notes: tuple[str, ...]
     has_frozen_prompt: bool
     """Whether its first draw is stored, as it is once anything was recorded."""
+    margin: float
 
     def samples(self) -> Iterator[tuple[Problem, Request]]:
         """Every item, draw after draw."""

@@ -82,6 +82,7 @@ class Study:
             limit=limit,
             notes=(*items.notes, *dict.fromkeys(note for draw in draws for note in draw.notes)),
             has_frozen_prompt=draws[0].to_freeze is None,
+            margin=self.config_of(triple).margin,
         )
 
     def _draws_of(self, triple: Triple) -> list[Draw]:
