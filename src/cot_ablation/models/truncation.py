@@ -1,6 +1,7 @@
 """Noticing from `prompt_tokens` that a server cuts prompts down to its context."""
 
 from bisect import insort
+from collections import Counter, defaultdict
 
 from cot_ablation.models.request import Request
 
@@ -43,6 +44,8 @@ class TruncationWatch:
         self._shortest: dict[str, tuple[int, int]] = {}
         """For each prefix, the bytes of its shortest question, and the tokens of that prompt."""
         self._stunted = 0
+        self._counts_of: defaultdict[int, Counter[int]] = defaultdict(Counter)
+        """For each size of prefix, how often each count came."""
 
     def see(self, request: Request, tokens: int) -> None:
         if not _is_telling(tokens, request):
@@ -52,6 +55,7 @@ class TruncationWatch:
             self._highest, self._lengths_at_highest = tokens, []
         if tokens == self._highest:
             insort(self._lengths_at_highest, request.length)
+        self._counts_of[request.prefix.size][tokens] += 1
         self._stunted += self._is_stunted(request, tokens)
         if self._has_ceiling():
             self.context = self._highest
@@ -69,8 +73,13 @@ class TruncationWatch:
             return False
         spread = lengths[-_WITNESSES] / lengths[_WITNESSES - 1]
         if _is_a_usual_context(self._highest):
-            return spread > 1.05
-        return self._counts_vary and spread > 1.15
+            return spread > 1.05 or self._are_prefixes_flat()
+        return self._counts_vary and (spread > 1.15 or self._are_prefixes_flat())
+
+    def _are_prefixes_flat(self) -> bool:
+        """Ablations differ little in length, but those of several lengths cannot all get one count for every item."""
+        flat = [size for size, seen in self._counts_of.items() if len(seen) == 1 and seen[self._highest] >= _WITNESSES]
+        return len(flat) >= _WITNESSES and max(flat) / min(flat) > 1.01
 
     def _is_stunted(self, request: Request, tokens: int) -> bool:
         """Whether a far longer question, after the same prefix, adds fewer tokens than it must."""
