@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cot_ablation.ablation.settings import TABLE_2
 from scripted_server import ScriptedServer
 from studies import TempStudy
 
@@ -68,7 +69,7 @@ def show(study):
 
     def show(content, *arguments, name="own.txt", **dataset):
         study.write(f"prompts/{name}", content)
-        study.configure(settings=None, dataset={"prompts": name} | dataset)
+        study.configure(settings=list(TABLE_2), dataset={"prompts": name} | dataset)
         return study.command("show", "sums", *arguments)
 
     return show
