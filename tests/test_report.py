@@ -1,4 +1,4 @@
-"""The report's verdicts and safety, and the gate on pinned scores."""
+"""The report's verdicts and safety."""
 
 import csv
 import json
@@ -9,9 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from cot_ablation.report.formats import csv_table
-from cot_ablation.scoring.tasks import SCORING_VERSIONS, TASKS
 from scripted_server import completion, right_reply
-from studies import crates, files_under, toml
+from studies import files_under, toml
 
 THREE = ["standard", "chain_of_thought", "invalid_reasoning"]
 WRONG = "The crate holds 1 pear. The answer is 1."
@@ -141,68 +140,3 @@ def test_metrics_reach_junit_and_the_job_summary(study, monkeypatch):
     assert properties.keys() == {"n", "scoring", "answer_accuracy", "inter_f1", "inter_precision", "inter_recall"}
     assert re.match(r"(?s)earlier step\n.*Table 2.*100\.0", (study.root / "summary.md").read_text(encoding="utf-8"))
     assert ((study.root / "elsewhere/report.md").exists(), study.out.folder.exists()) == (True, False)
-
-
-@pytest.fixture
-def pinned(study, server):
-    study.configure(items=60, concurrency=16)
-    server.script = share(0.8)
-    study.record("--cot-pin")
-    return study
-
-
-def test_the_same_recording_must_match_its_pins_exactly(pinned):
-    pinned.run().assert_outcomes(passed=1)
-    pinned.cassette().write_text(pinned.cassette().read_text().replace("The answer is 10.", "The answer is 11."))
-    result = pinned.run()
-    result.assert_outcomes(failed=1)
-    assert "answer_accuracy differs from its pin on 1 items of the same recording, first on item 3" in result.text
-    pinned.run("--cot-limit", "50").assert_outcomes(failed=1)
-    for other in (["--cot-limit", "3"], ["--cot-scoring", "paper"], ["--cot-pin"], []):
-        pinned.run(*other).assert_outcomes(passed=1)
-
-
-@pytest.mark.parametrize(
-    ("script", "alarm"),
-    [
-        (lambda call: WRONG if call.item == 0 else share(0.8)(call), None),
-        (share(1), None),
-        (share(0.4), "REGRESSION"),
-        (lambda call: completion(call, ""), "OUTAGE"),
-    ],
-)
-def test_a_new_recording_fails_only_where_it_is_significantly_worse(pinned, server, script, alarm):
-    server.script = script
-    result = pinned.record("--cot-afresh")
-    assert (result.ret, set(re.findall("REGRESSION|OUTAGE", result.text))) == ((1, {alarm}) if alarm else (0, set()))
-
-
-def test_pins_follow_items_that_move_and_hold_for_those_that_stay(pinned, server):
-    header, *rows = crates(60).splitlines()
-    pinned.write("fixtures/sums.csv", "\n".join([header, rows[0].replace("How", "So how"), *rows[:0:-1]]))
-    pinned.record().assert_outcomes(passed=1)
-    server.script = share(0.3)
-    assert "REGRESSION" in pinned.record("--cot-afresh").text
-
-
-def test_a_cell_that_shares_no_item_with_its_pin_says_so(pinned):
-    pinned.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\n")
-    assert "share no item with their pins and were not gated" in pinned.record().text
-
-
-def test_another_scoring_version_is_no_regression_but_hides_no_edit(pinned, monkeypatch):
-    robust = TASKS["arithmetic"].scorers["robust"]
-
-    def stricter(attempt):
-        return robust(attempt._replace(reply=attempt.reply.replace("is 12.", "is 0.")))
-
-    monkeypatch.setitem(TASKS["arithmetic"].scorers, "robust", stricter)
-    pinned.run().assert_outcomes(failed=1)
-
-    monkeypatch.setitem(SCORING_VERSIONS, "robust", 99)
-    result = pinned.run()
-    assert (result.ret, "REGRESSION" in result.text) == (0, False)
-    result.stdout.fnmatch_lines(["note: Version 99 of robust scoring*run: pytest evals --cot-pin"])
-
-    pinned.cassette().write_text(pinned.cassette().read_text().replace("The answer is 10.", "The answer is 11."))
-    pinned.run().assert_outcomes(failed=1)

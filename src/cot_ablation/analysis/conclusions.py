@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from cot_ablation.analysis.claims import Claim, Finding, assess
 from cot_ablation.analysis.effects import Dependence, dependence
 from cot_ablation.analysis.experiment import Experiment, group
+from cot_ablation.analysis.gate_outcome import Gate
 from cot_ablation.analysis.weak_readings import weak_reading_notes
 from cot_ablation.core.results import Cell, Missing
 
@@ -24,13 +25,14 @@ class Conclusions:
     missing: list[Missing]
     notes: list[str]
     """What a reader should know before trusting the scores."""
+    gate: Gate
 
     @property
     def scored(self) -> list[Experiment]:
         return [assessment.experiment for assessment in self.assessments]
 
 
-def conclude(results: list[Cell | Missing], claims: list[Claim], run_notes: list[str]) -> Conclusions:
+def conclude(results: list[Cell | Missing], claims: list[Claim], gate: Gate) -> Conclusions:
     """`results` has an entry for every triple of the study, in the order in which to show them."""
     attempted = group(results)
     assessments = [
@@ -45,4 +47,5 @@ def conclude(results: list[Cell | Missing], claims: list[Claim], run_notes: list
             notes[f"{entry.triple.dataset}: {entry.reason}"] = None
     readings = [note for experiment in attempted for note in weak_reading_notes(experiment)]
     missing = [result for result in results if isinstance(result, Missing)]
-    return Conclusions(attempted, assessments, missing, [*notes, *readings, *run_notes])
+    alarms = [alarm.reason for alarm in gate.alarms]
+    return Conclusions(attempted, assessments, missing, [*alarms, *notes, *readings, *gate.notes], gate)

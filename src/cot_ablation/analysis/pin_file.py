@@ -57,6 +57,10 @@ class PinFile:
         by_limit = self._pins.get((cell.triple, cell.scoring), {})
         return by_limit.get(cell.limit) or max(by_limit.values(), key=lambda pin: pin.limit or math.inf, default=None)
 
+    def pinned(self) -> list[tuple[Triple, str]]:
+        """Each triple that has a pin, with the scoring."""
+        return list(self._pins)
+
     def ids_of(self, pin: Pin) -> list[str]:
         return self._item_lists.get(pin.items, "").split()
 

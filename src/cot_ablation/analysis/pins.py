@@ -37,10 +37,14 @@ class Pairing:
     @cached_property
     def is_same_recording(self) -> bool:
         """An edited reply keeps its digest, and so counts as the same recording."""
-        if self.pin.prompts != self.cell.provenance.prompts_hash:
+        if self.has_other_prompts:
             return False
         digests, pinned = self.cell.samples.digests, self.pin.replies
         return all(f"{digests[own]:08x}" == pinned[8 * other : 8 * other + 8] for own, other in self._samples())
+
+    @property
+    def has_other_prompts(self) -> bool:
+        return self.pin.prompts != self.cell.provenance.prompts_hash
 
     @property
     def has_other_scorer(self) -> bool:

@@ -4,7 +4,7 @@ import gc
 import os
 import pickle
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +12,11 @@ from pathlib import Path
 import pytest
 
 from cot_ablation.ablation.settings import BASELINES, CONTROLS
+from cot_ablation.analysis.gate_outcome import Gate
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.paths import own_or_bundled
 from cot_ablation.core.results import Cell, Items, Missing, SampleText, Triple
+from cot_ablation.plugin import alarms
 from cot_ablation.plugin.worker import CELL_PROPERTY, Runner
 from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.replay import sample_texts
@@ -44,7 +46,10 @@ class Controller:
         self.cells: dict[Triple, Cell] = {}
         self._item_lists: dict[str, Items] = {}
         self.missing: dict[Triple, Missing] = {}
+        self._nodeids: dict[Triple, str] = {}
+        self.gate = Gate()
         self.summary: list[str] = []
+        self.faults: list[str] = []
         self._last_progress = time.monotonic()
 
     def pytest_report_header(self) -> list[str]:
@@ -152,6 +157,7 @@ class Controller:
             return
         if report.user_properties and report.user_properties[-1][0] == CELL_PROPERTY:
             self.cells[triple] = self._unpack(report.user_properties.pop()[1])
+            self._nodeids[triple] = report.nodeid
         if report.failed:
             message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "its worker died")
             reason = (
@@ -170,48 +176,60 @@ class Controller:
         key = f"{cell.triple.dataset} {cell.provenance.items_hash}"
         return replace(cell, items=self._item_lists.setdefault(key, cell.items))
 
+    @pytest.hookimpl(wrapper=True, trylast=True, specname="pytest_runtestloop")
+    def pytest_gate_after_the_tests(self, session: pytest.Session) -> Generator[None, object, object]:
+        """Inside the loop, where a failure still counts in the exit code, the summary and JUnit."""
+        try:
+            return (yield)
+        finally:
+            if self.selected:
+                with _lean_finish(), self._noting_faults("could not apply the gate"):
+                    self.gate = self._apply_gate(self.selected)
+                for alarm in self.gate.alarms:
+                    alarms.fail(session, alarm, self._nodeids[alarm.triple], sender=self)
+
+    def _apply_gate(self, selected: list[Triple]) -> Gate:
+        """With `--cot-pin` the scores are accepted instead."""
+        from cot_ablation.analysis.gate import accept, check_pins
+
+        pins = self.runner.pins
+        if self.options.pin:
+            passed = [self.cells[triple] for triple in selected if triple in self.cells and triple not in self.missing]
+            gate = accept(passed, pins)
+            self.summary.append(f"pinned {len(passed)} cells in {pins.path}\n")
+            return gate
+        results = {t: self.cells.get(t) or self.missing.get(t) or Missing(t, "not run") for t in selected}
+        return check_pins(results, set(self.missing), pins, set(self.study.triples))
+
+    @contextmanager
+    def _noting_faults(self, consequence: str) -> Iterator[None]:
+        try:
+            yield
+        except (StudyError, OSError) as error:
+            self.faults.append(f"{consequence}: {error}")
+
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.selected:
-            with _lean_finish():
-                self._conclude(session, self.selected)
-
-    def _conclude(self, session: pytest.Session, selected: list[Triple]) -> None:
-        tested = [self.cells[triple] for triple in selected if triple in self.cells and triple not in self.missing]
-        self._add_baselines(selected)
-        alarms: list[str] = []
-        try:
-            alarms, notes = self._gate(tested)
-            self._report(alarms, notes)
-        except (StudyError, OSError) as error:
-            alarms.append(f"could not write the results: {error}")
-        self.summary += alarms
-        if alarms and session.exitstatus == pytest.ExitCode.OK:
+            with _lean_finish(), self._noting_faults("could not write the results"):
+                self._add_baselines(self.selected)
+                self._report()
+        if self.faults and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def _gate(self, tested: list[Cell]) -> tuple[list[str], list[str]]:
-        """The alarms, and the notes on pins. With `--cot-pin` the scores are accepted instead."""
-        from cot_ablation.analysis.gate import check_pins
-
-        if not self.options.pin:
-            return check_pins(tested, self.runner.pins)
-        self.runner.pins.store(tested)
-        self.summary.append(f"pinned {len(tested)} cells in {self.runner.pins.path}\n")
-        return [], []
-
-    def _report(self, alarms: list[str], notes: list[str]) -> None:
+    def _report(self) -> None:
         from cot_ablation.analysis.claims import read_claims
         from cot_ablation.analysis.conclusions import conclude
         from cot_ablation.report import write_report
 
         root = self.study.root
         results = [self.missing.get(t) or self.cells.get(t) or Missing(t, "not run") for t in self.study.triples]
-        conclusions = conclude(results, read_claims(own_or_bundled(root, "reporting/claims.toml")), notes)
+        conclusions = conclude(results, read_claims(own_or_bundled(root, "reporting/claims.toml")), self.gate)
         folder = self.config.invocation_params.dir / (self.options.report or root / "reporting/out")
         report = write_report(conclusions, self._texts, root, folder)
         self.summary += [report.terminal, f"report: {folder / 'report.md'}"]
         if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with Path(step_summary).open("a", encoding="utf-8") as file:
-                file.write("\n\n".join([*(f"`{alarm}`" for alarm in alarms), report.summary]))
+                file.write(report.summary)
 
     def _texts(self, triple: Triple) -> Iterator[SampleText]:
         return sample_texts(self.study.plan(triple, self.options.limit))
@@ -228,6 +246,7 @@ class Controller:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         skipped = [entry.reason for entry in self.missing.values() if entry.status == "skipped"]
         notes = [f"skipped {skipped.count(reason)} cells: {reason}" for reason in sorted(set(skipped))]
-        if self.summary:
+        gate = [f"gate: {line}" for line in self.gate.lines]
+        if self.summary or self.faults:
             terminalreporter.section("cot-ablation")
-            terminalreporter.write_line("\n".join(filter(None, [*self.summary, *notes])))
+            terminalreporter.write_line("\n".join(filter(None, [*self.summary, *notes, *gate, *self.faults])))

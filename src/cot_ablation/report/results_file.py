@@ -24,8 +24,16 @@ def results_json(conclusions: Conclusions) -> bytes:
             entry.triple._asdict() | {"status": entry.status, "reason": entry.reason} for entry in conclusions.missing
         ],
         "notes": conclusions.notes,
+        "gate": {
+            "cells": [_with_names(entry._asdict()) for entry in conclusions.gate.cells],
+            "unused_pins": [_with_names(entry._asdict()) for entry in conclusions.gate.unused_pins],
+        },
     }
     return msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"
+
+
+def _with_names(fields: dict[str, Any]) -> dict[str, Any]:
+    return {**fields.pop("triple")._asdict(), **fields}
 
 
 def _cell(cell: Cell) -> dict[str, Any]:
