@@ -8,14 +8,12 @@ from cot_ablation.scoring.gold import CACHED_ITEMS, NUMERAL, agree, read_gold, v
 from cot_ablation.text.equations import Quantity, equations_in
 from cot_ablation.text.numbers import numerals_in
 from cot_ablation.text.order import premature_uses, told_out_of_order
-from cot_ablation.text.words import SENTENCE_GAP, shares_topic, topic_words
-
-_topic = lru_cache(maxsize=CACHED_ITEMS)(topic_words)
+from cot_ablation.text.words import SENTENCE_GAP, are_on_one_topic
 
 
 def prose_style(reply: str, problem: Problem) -> dict[str, float]:
     reasons = bool(SENTENCE_GAP.search(reply.strip()))
-    return {"reasons": reasons, "off_topic": reasons and not shares_topic(reply, _topic(problem.question))}
+    return {"reasons": reasons, "off_topic": reasons and not are_on_one_topic(reply, problem.question)}
 
 
 def calculation_style(reply: str, problem: Problem) -> dict[str, float]:

@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-CACHED_ITEMS = 1 << 13
+CACHED_ITEMS = 1 << 14
 """Every setting asks about the same items, so what is read from one is kept, up to this many."""
 
 NUMERAL = re.compile(r"(?=[\d.])(?:\d++(?:\.\d++)?|\.\d++)(?:/(?:\d++(?:\.\d++)?|\.\d++))?")

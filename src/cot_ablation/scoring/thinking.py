@@ -16,6 +16,8 @@ _CLOSES = re.compile(
       | assistantfinal                                        # and with its special tokens stripped""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A pattern that starts with one fixed character is searched for many times faster.
+_ANGLED, _BRACKETED = re.compile(r"<[/|A-Za-z]"), re.compile(r"\[/?[Tt]")
 _FRAMING = re.compile(
     r"<\|(?:start\|>assistant|(?:end|return|(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>)",
 )
@@ -23,7 +25,7 @@ _FRAMING = re.compile(
 
 def split_thinking(reply: str) -> tuple[str, str]:
     """The visible reply, and the thinking. A server may have put the opening tag in the prompt."""
-    if not ("<" in reply or "[" in reply or "◁" in reply or "assistantfinal" in reply):
+    if not (_ANGLED.search(reply) or _BRACKETED.search(reply) or "◁" in reply or "assistantfinal" in reply):
         return reply, ""
     *closed, rest = _CLOSES.split(reply)
     visible, *unclosed = _OPENS.split(rest, maxsplit=1)

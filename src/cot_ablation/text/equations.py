@@ -14,6 +14,7 @@ Tree: TypeAlias = "int | tuple[str, Tree, Tree]"
 """An operand's index, or an operator with its two sides."""
 
 MAX_OPERANDS = 40
+_SHORTEST_EQUATION = len("1+1=2")
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _AST_SYMBOLS: dict[type[ast.operator], str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _SYMBOLS = {"×": "*", "x": "*", "X": "*", "·": "*", "of": "*", "÷": "/", "–": "-", "−": "-"}
@@ -52,8 +53,13 @@ class Expression(NamedTuple):
 
     def render(self) -> str:
         """Numbers and operators alone, without units or currency."""
-        numbers = iter(as_decimal(n) + "%" * percent for n, percent in zip(self.operands, self.percents, strict=True))
-        return re.sub("n", lambda _: next(numbers), re.sub(r"(?<=[n)])([-+*/])", r" \1 ", self.shape))
+        numbers = [as_decimal(n) + "%" * percent for n, percent in zip(self.operands, self.percents, strict=True)]
+        return _with_slots(self.shape).format(*numbers)
+
+
+@lru_cache(maxsize=4096)
+def _with_slots(shape: str) -> str:
+    return re.sub(r"(?<=[n)])([-+*/])", r" \1 ", shape).replace("n", "{}")
 
 
 class Quantity(NamedTuple):
@@ -136,10 +142,11 @@ def _sides(chain: str) -> tuple[int, list[str], int]:
         side, result_start = "", position
     if sides and (unclosed := sides[0].count("(") - sides[0].count(")")) > 0:
         sides[0], start = sides[0][unclosed:], start + unclosed
-    return start, sides + notes, result_start
+    written = [side.replace(" ", "") for side in sides]
+    return start, sides + [note for note in notes if note not in written], result_start
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 15)
 def read_equation(chain: str) -> Quantity | None:
     """The equation in a chain such as `3 * $2 = $<<3*2=6>>6`, if it computes anything."""
     start, sides, result_start = _sides(chain)
@@ -175,7 +182,9 @@ def _equation_in(match: re.Match[str]) -> Quantity | None:
 
 
 def equations_in(text: str) -> list[Quantity]:
-    return list(filter(None, map(_equation_in, _CHAIN.finditer(text))))
+    # Most chains are a lone number, which is shorter than any equation.
+    chains = (match for match in _CHAIN.finditer(text) if match.end() - match.start() >= _SHORTEST_EQUATION)
+    return list(filter(None, map(_equation_in, chains)))
 
 
 def quantities_in(text: str) -> Iterator[Quantity]:

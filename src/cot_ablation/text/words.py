@@ -45,3 +45,9 @@ def topic_words(text: str) -> frozenset[str]:
 
 def shares_topic(text: str, topic: frozenset[str]) -> bool:
     return not topic.isdisjoint(map(_stem, map(str.lower, map(re.Match.group, _WORD.finditer(text)))))
+
+
+def are_on_one_topic(text: str, other: str) -> bool:
+    """Most often the first word of substance stands in the other text too, which spares reading that."""
+    first = next((word[0] for word in _WORD.finditer(text) if _stem(word[0].lower())), None)
+    return first is not None and (f" {first} " in f" {other}" or shares_topic(text, topic_words(other)))
