@@ -81,6 +81,8 @@ class Samples:
     """The samples whose reply no longer matches its digest."""
     miscalculated: set[int] = field(default_factory=set)
     """The samples whose reply holds a false equation."""
+    overlooked: set[int] = field(default_factory=set)
+    """The samples that the weakest rule read as wrong, although the reply names the right answer."""
 
 
 @dataclass(frozen=True)

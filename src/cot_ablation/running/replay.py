@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from cot_ablation.ablation.settings import STANDARD
 from cot_ablation.analysis.copying import CopyCounter
+from cot_ablation.analysis.misreading import may_be_misread
 from cot_ablation.analysis.reply_style import calculation_style, prose_style
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint
@@ -115,11 +116,13 @@ class _Tally:
     def add(self, problem: Problem, entry: Interaction) -> None:
         reply, samples = entry.reply, self.samples
         sample = len(samples.outcomes)
-        text, _ = split_thinking(reply.text)
+        text, thinking = split_thinking(reply.text)
         is_left_out = reply.ending in LEFT_OUT
         scored_text = "" if is_left_out else text
         score = self.scorer(Attempt(scored_text, problem, reply.is_cut_off, self.plan.answer_form))
         style = self.style_of(text, problem)
+        if thinking or reply.thinking.strip():
+            style["reasons"] = True
         self.scores.put(sample, dict.fromkeys(score.metrics, math.nan) if is_left_out else score.metrics)
         self.styles.put(sample, style)
         self.faults.add(sample, problem, reply)
@@ -131,6 +134,8 @@ class _Tally:
             samples.edited.add(sample)
         if style.get("true_equations") != style.get("equations"):
             samples.miscalculated.add(sample)
+        if may_be_misread(score, self.plan.task.metrics.answer, text, problem):
+            samples.overlooked.add(sample)
         self.served.add(reply.model)
         self.has_finish_reasons |= bool(reply.finish_reason)
         draw = sample // len(self.plan.items.problems)
