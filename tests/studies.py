@@ -105,6 +105,10 @@ class Output:
         return (self.folder / "report.md").read_text(encoding="utf-8")
 
     @property
+    def details(self):
+        return "".join(page.read_text(encoding="utf-8") for page in sorted(self.folder.glob("pages/*.details.md")))
+
+    @property
     def results(self):
         return json.loads((self.folder / "results.json").read_bytes())
 

@@ -67,7 +67,7 @@ def test_the_budget_is_used_up_and_the_run_resumes(study, server):
     assert "the budget of $2.1 is reached ($1.8000 spent): the next request could cost $0.4000" in result.text
     study.record().assert_outcomes(passed=1)
     assert len(server.calls) == 40
-    assert "| 4,000 / 800 | \\$8.0000 |" in study.out.markdown
+    assert "| 4,000 / 800 | \\$8.0000 |" in study.out.details
 
 
 def test_a_rate_limit_costs_nothing(study, server):

@@ -161,7 +161,7 @@ def test_gold_steps_in_every_layout(load):
 def test_without_gold_steps_the_inter_columns_are_not_applicable(study):
     study.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\n")
     study.record()
-    assert "| CoT (Chain-of-thought prompting) | N/A | N/A | 100.0 |" in study.out.markdown
+    assert "| CoT (Chain-of-thought prompting) | 100.0 |" in study.out.markdown
 
 
 def test_qa_answers_and_entities(load):

@@ -87,6 +87,10 @@ def test_every_key_is_documented(page, table):
     assert [key for key in table.__struct_fields__ if f"`{key}`" not in text] == []
 
 
+def test_the_report_of_the_bundled_study_is_under_1500_words():
+    assert len((CHECKOUT / "docs/example/report.md").read_text(encoding="utf-8").split()) < 1500
+
+
 @pytest.mark.parametrize("page", [*PAGES, "docs/example/report.md"])
 def test_links_lead_somewhere(page):
     text = re.sub(r"(?s)```.*?```", "", (CHECKOUT / page).read_text(encoding="utf-8"))

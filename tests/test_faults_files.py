@@ -51,7 +51,8 @@ def test_a_report_deletes_only_what_an_earlier_one_wrote(study, has_list):
     study.record()
     assert (study.out.folder / "differences.svg").exists()
     if not has_list:
-        (study.out.folder / ".cot-ablation-files").unlink()
+        for pattern in (".cot-ablation-files", "pages/*.details.md", "pages/*.svg"):
+            next(study.out.folder.glob(pattern)).unlink()
     own = [study.write(f"reporting/out/{name}", "mine") for name in ("models.svg", "pages/notes.prompts.md")]
     study.configure()
     assert study.run().ret == 0

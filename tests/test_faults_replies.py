@@ -57,14 +57,14 @@ def test_a_refused_item_is_left_out_of_both_sides_of_a_comparison(study, server)
     assert [cell["outcomes"]["refused"] for cell in study.out.results["cells"]] == [3, 1]
     [found] = study.out.find("comparisons", metric="answer_accuracy")
     assert [found[name] for name in ("difference", "only_setting", "only_baseline", "score_kept")] == [0, 0, 0, 1]
-    assert "nan" not in study.out.markdown.lower().split()
+    assert "nan" not in (study.out.markdown + study.out.details).lower().split()
 
 
 def test_settings_with_no_scored_item_in_common_are_not_compared(study, server):
     server.script = lambda call: REJECTIONS["partial"] if is_standard(call) == (call.item < 3) else None
     study.configure(settings=BOTH)
     assert study.record().ret == 0
-    assert "No item has a scored reply in all" in study.out.markdown
+    assert "No item has a scored reply in all" in study.out.details
 
 
 def test_the_gate_leaves_refused_items_out(study, server):

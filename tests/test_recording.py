@@ -34,7 +34,7 @@ def test_chat_layouts(study, server, model, roles):
     body = server.calls[0].body
     assert [turn["role"] for turn in body.pop("messages")] == roles
     assert body == {"model": "m", "temperature": 0, "max_tokens": 4096}
-    assert ("in one message" if model else "as turns") in study.out.markdown
+    assert ("in one message" if model else "as turns") in study.out.details
 
 
 def test_the_completions_route_sends_what_show_prints(study, server):
@@ -106,7 +106,7 @@ def test_draws_are_independent_prompts_in_one_triple(study, server):
     study.record().assert_outcomes(passed=2)
     assert [(cell["n"], cell["draws"]) for cell in study.out.results["cells"]] == [(6, 1), (6, 3)]
     assert len(server.attempts) == 24
-    assert "spread between 3 draws" in study.out.markdown
+    assert "spread between 3 draws" in study.out.details
 
 
 def test_another_served_model_is_not_mixed_in(study, server):

@@ -46,7 +46,7 @@ def test_a_selected_ablation_is_shown_beside_its_baselines(study):
         "reordered",
     }
     assert {entry["status"] for entry in study.out.results["missing"]} == {"not run"}
-    assert "| ⑦ No relevance | not run | not run | not run |" in study.out.markdown
+    assert "Not run: no_coherence_objects, " in study.out.markdown
 
 
 @pytest.mark.parametrize(

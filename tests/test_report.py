@@ -3,34 +3,24 @@
 import csv
 import json
 import re
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
 from markdown_it import MarkdownIt
 
 from cot_ablation.report.formats import csv_table
+from scripted_models import WRONG, cut_off, play, share
 from scripted_server import completion, right_reply
 from studies import files_under, toml
 
 THREE = ["standard", "chain_of_thought", "invalid_reasoning"]
-WRONG = "The crate holds 1 pear. The answer is 1."
 
 
 def scripted(study, server, *scripts, items=60):
     """Give each of the three settings its own behaviour."""
-    study.configure(items=items, settings=THREE, concurrency=16)
-    for setting, script in zip(THREE, scripts, strict=True):
-        server.script = script
-        study.record("-k", setting)
+    play(study, server, dict(zip(THREE, scripts, strict=True)), items)
     return {finding["claim"]: finding for finding in study.out.results["findings"]}
-
-
-def share(right):
-    return lambda call: None if call.item % 10 < 10 * right else WRONG
-
-
-def cut_off(call):
-    return completion(call, "So the crate", "length")
 
 
 @pytest.mark.parametrize(
@@ -42,16 +32,17 @@ def cut_off(call):
         ((share(0.8), share(0.8), share(0.2)), "withheld", "gain over standard prompting is not established"),
         ((share(0), share(0), share(0)), "withheld", "at the floor"),
         ((share(0), share(1), share(1)), "withheld", "at the ceiling"),
-        ((share(0), share(0.8), cut_off), "withheld", "Cut-off replies could explain the gap"),
+        ((share(0), share(0.8), cut_off), "withheld", "are cut off, which could explain"),
     ],
 )
 def test_verdicts(study, server, scripts, verdict, note):
     findings = scripted(study, server, *scripts)
     finding = findings["Invalid reasoning keeps at least 80% of CoT's answer score"]
     assert (finding["verdict"], bool(re.search(note, finding["note"]))) == (verdict, True)
-    assert "100% of the standard replies reason anyway" in findings["CoT beats standard prompting"]["note"]
-    assert ("withheld: " in study.out.markdown) == (verdict == "withheld")
-    assert "hold for this prompt only" in study.out.markdown
+    gain = findings["CoT beats standard prompting"]
+    assert ("100% of the standard replies reason anyway" in gain["note"]) == (gain["verdict"] != "withheld")
+    assert f"CoT's answer score | {verdict} |" in study.out.details
+    assert "hold for this prompt only" in study.out.details
 
 
 def test_shares_kept_flips_and_error_types(study, server):
@@ -64,7 +55,7 @@ def test_shares_kept_flips_and_error_types(study, server):
     [found] = study.out.find("comparisons", setting="invalid_reasoning", metric="answer_accuracy")
     assert [found[name] for name in ("difference", "score_kept", "gain_kept")] == pytest.approx([-0.3, 0.625, 0.5])
     assert (found["only_setting"], found["only_baseline"]) == (6, 24)
-    assert "| ① Invalid reasoning | 30 | 6 | 24 | 25% / 0% / 75% / 0% | 0% / 0% / 100% / 0% |" in study.out.markdown
+    assert "| ① Invalid reasoning | 30 | 6 | 24 | 25% / 0% / 75% / 0% | 0% / 0% / 100% / 0% |" in study.out.details
 
 
 def test_one_item_makes_a_report_without_verdicts(study, server):
@@ -83,16 +74,39 @@ def test_text_from_models_and_datasets_stays_text(study, server):
     study.record()
 
     pages = {name: text.decode() for name, text in files_under(study.out.folder).items() if name.endswith(".md")}
-    assert len(pages) == 3
+    assert len(pages) == 4
     for text in pages.values():
         html = MarkdownIt("commonmark").enable("table").render(text)
-        assert "EVIL" in html
+        assert "EVIL" in html or text is pages["report.md"]
         assert not re.search(r"<script|<(?:h1|strong)>EVIL|(?:src|href)=\"(?:http|x)", html)
         outside_code = re.sub(r"(?s)<pre>.*?</pre>", "", html)
         assert "http://" not in outside_code
         assert "www.e" not in outside_code
     flips = MarkdownIt("commonmark").enable("table").render(pages["pages/m,sums.flips.md"])
     assert (flips.count("<tr>"), flips.count("<td"), "RIGHT: The crate" in flips) == (2, 5, True)
+
+
+def test_the_page_of_prompts_marks_what_changed_and_keeps_it_text(study):
+    exemplar = "Q: Ann has 2 pens and gets 3. How many?\nA: She has 2 + 3 = 5 {}. The answer is 5.\n"
+    other = "\nQ: Bo has 4 cups and gets 4. How many?\nA: He has 4 + 4 = 8 cups. The answer is 8.\n"
+    prompts = {"prompts": "own.txt", "written_prompts": {"mine": "mine.txt"}}
+    study.configure(settings=["chain_of_thought", "reordered"], dataset=prompts)
+    study.write("prompts/own.txt", exemplar.format("pens") + other)
+    study.write("prompts/mine.txt", exemplar.format("<b>|[x](y)") + other)
+    assert study.record().ret == 0
+    page = (study.out.folder / "pages/m,sums.prompts.md").read_text(encoding="utf-8")
+    html = MarkdownIt("commonmark").enable("table").render(page)
+    marked = re.findall(r"<(del|ins)>(.*?)</", html.partition("<table>")[2])
+    assert (marked, html.count("<td")) == ([("del", "pens."), ("ins", "&lt;b&gt;|[x](y).")], 2)
+    assert "The same passages as CoT's, in another order." in page
+
+
+def test_what_is_empty_throughout_is_left_out(study):
+    study.configure(settings=THREE)
+    study.write("fixtures/sums.csv", "question,answer\nCrate 1?,8\n")
+    study.record("-k", "standard")
+    absent = ("Inter. F1", "Cost", "Figure 2", "Items that flip", "| ① Invalid", "The claims", "## Effects")
+    assert [text for text in absent if text in study.out.markdown + study.out.details] == []
 
 
 def test_spreadsheet_cells_are_never_formulas():
@@ -106,10 +120,14 @@ def test_ten_models_get_a_row_each_and_a_smaller_run_leaves_nothing_stale(study,
     study.write("fixtures/models.toml", toml({f"lab/model_{n}": {"base_url": server.url} for n in range(10)}))
     study.record()
     files = files_under(study.out.folder)
-    assert len(re.findall(r"(?m)^\| lab/model_\d \| sums \| robust \|", study.out.markdown)) == 2 * 10
+    assert len(re.findall(r"(?m)^\| lab/model_\d \| sums \|", study.out.markdown.partition("\n## ")[0])) == 10
+    assert len(re.findall(rb"(?m)^\| lab/model_\d \| sums \| robust \|", files["pages/overview.md"])) == 2 * 10
+    for page in (name for name in files if name.endswith(".md")):
+        targets = re.findall(r"\]\(([^)]+)\)", files[page].decode())
+        assert [link for link in targets if not ((study.out.folder / page).parent / unquote(link)).exists()] == []
     assert all(
         ElementTree.fromstring(files[name]).tag.endswith("svg")
-        for name in ("differences.svg", "depth.svg", "models.svg")
+        for name in ("differences.svg", "pages/lab%2Fmodel_0,sums.depth.svg", "models.svg")
     )
     assert files["tables/table2.tex"].count(b"(1) Invalid reasoning") == 10
 
@@ -124,7 +142,7 @@ def test_claims_and_templates_are_the_users_to_edit(study):
     assert not (study.root / "reporting/templates").exists()
     study.write("reporting/templates/report.md.j2", "Top\n{{ summary }}")
     study.record()
-    assert (study.out.markdown[:4], "| My claim |" in study.out.markdown) == ("Top\n", True)
+    assert (study.out.markdown[:4], "| My claim |" in study.out.details) == ("Top\n", True)
 
     study.write("reporting/templates/report.md.j2", "\n{% if %}")
     result = study.run()

@@ -38,7 +38,7 @@ def test_each_task_runs_on_its_bundled_exemplars(study, server, task, question, 
     assert code == 0, output
     cells = study.out.results["cells"]
     assert [(cell["metrics"], cell["rules"]) for cell in cells] == [({"answer_accuracy": 0.75}, {"marker": 4})] * 2
-    assert "N/A" in study.out.markdown
+    assert "N/A" not in study.out.markdown
 
 
 def test_math_without_its_extra_is_refused_before_any_request(study, server, monkeypatch):

@@ -128,6 +128,25 @@ def test_it_replays_the_same_even_once_operators_and_generators_have_changed(rel
     )
 
 
+@pytest.mark.parametrize("edited", [["report"], ["summary"], ["report", "summary", "prompts", "flips"]])
+def test_edited_templates_still_make_a_whole_report(released, edited):
+    folder = released / "reporting/templates"
+    if "report" not in edited:
+        (folder / "report.md.j2").unlink()
+    for name in edited:
+        template = folder / f"{name}.md.j2"
+        template.write_text(f"Our {name}\n" + template.read_text())
+    command(released, "upgrade")
+    code, output = finished(released, TRIPLES, "-k", "mine_turns")
+    assert code == 0, output
+    out = Output(released / "reporting/out")
+    pages = "".join(page.read_text(encoding="utf-8") for page in out.folder.rglob("*.md"))
+    assert [name for name in edited if f"Our {name}" not in pages] == []
+    assert out.markdown.count("(differences.svg)") == 1
+    assert ("(depth.svg)" in out.markdown, (out.folder / "depth.svg").exists()) == ("report" in edited,) * 2
+    assert ("[details]" in out.markdown) == ("report" not in edited)
+
+
 def test_its_gate_still_bites(released, own_server):
     command(released, "upgrade")
     cassette = released / "cassettes/mine_turns/sums/invalid_reasoning.json"

@@ -5,16 +5,18 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-import numpy as np
 
-from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, STANDARD, label
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, STANDARD, label
+from cot_ablation.analysis.caveats import caveats
+from cot_ablation.analysis.contrast import Contrast
 from cot_ablation.analysis.experiment import Experiment
-from cot_ablation.analysis.paired import Estimate, Matrix
-from cot_ablation.analysis.verdicts import MOST_ITEMS, items_to_settle, verdict
-from cot_ablation.analysis.wording import percent, points, span
+from cot_ablation.analysis.paired import ALPHA
+from cot_ablation.analysis.verdicts import level, verdict
+from cot_ablation.analysis.withholding import AT_THE_FLOOR, FLOOR, Withheld, reason_to_withhold
+from cot_ablation.analysis.wording import margin_points, percent, points, span
 from cot_ablation.core.files import convert, read_toml
 
-FLOOR, CEILING = 0.05, 0.95
+CEILING = 0.95
 
 
 class Claim(msgspec.Struct, frozen=True):
@@ -38,6 +40,7 @@ class Finding:
     verdict: str
     evidence: str = ""
     note: str = ""
+    withheld: Withheld | None = None
 
 
 def read_claims(path: Path) -> list[Claim]:
@@ -54,64 +57,57 @@ def assess(claim: Claim, experiment: Experiment) -> Finding:
         return Finding(claim, "N/A", note="The dataset has no gold steps or entities.")
     if not experiment.can_compare(settings, metric):
         return Finding(claim, "N/A", note="No item has a scored reply in all of its settings.")
-    margins = _margins(claim, experiment, metric)
-    outcome = verdict(margins)
-    closest = min(range(len(margins)), key=lambda index: margins[index].value / margins[index].error)
-    evidence = _evidence(claim, claim.higher[closest], margins[closest], experiment, metric)
-    if reason := _reason_to_withhold(claim, experiment, metric, outcome):
-        return Finding(claim, "withheld", evidence, reason)
-    notes = [_what_would_settle(margins[closest], len(margins))] if outcome == "inconclusive" else []
+    leads = [Contrast(experiment, name, claim.lower, metric, claim.share, len(claim.higher)) for name in claim.higher]
+    outcome = verdict([lead.difference for lead in leads], leads[0].margin)
+    closest = min(leads, key=_strength)
+    deciding = leads if outcome == "supported" else [closest]
+    withheld = next(filter(None, map(reason_to_withhold, deciding)), None) or _missing_premise(claim, experiment)
+    if withheld:
+        return Finding(claim, "withheld", _evidence(closest), withheld.reason, withheld)
+    notes = [_why_open(closest)] if outcome == "inconclusive" else [caveat.sentence for caveat in caveats(closest)]
     if STANDARD in settings:
         notes.append(f"{percent(experiment.cells[STANDARD].style['reasons'])} of the standard replies reason anyway.")
-    return Finding(claim, outcome, evidence, " ".join(notes))
+    return Finding(claim, outcome, _evidence(closest), " ".join(notes))
 
 
-def _margins(claim: Claim, experiment: Experiment, metric: str, forgiving: tuple[str, ...] = ()) -> list[Estimate]:
-    """In the settings of `forgiving`, a reply that was cut off gets full marks."""
-
-    def scores(setting: str) -> Matrix:
-        found = experiment.scores(setting, metric)
-        if setting not in forgiving:
-            return found
-        is_cut_off = np.array([outcome == "cut off" for outcome in experiment.cells[setting].samples.outcomes])
-        return np.asarray(np.maximum(found, is_cut_off.reshape(found.shape)))
-
-    return [experiment.estimate(scores(setting) - claim.share * scores(claim.lower)) for setting in claim.higher]
+def _strength(lead: Contrast) -> tuple[bool, bool, float]:
+    """Least for the lead that decides the verdict."""
+    return lead.reading != "hurts", lead.reading == "helps", lead.difference.value / lead.difference.error
 
 
-def _evidence(claim: Claim, higher: str, margin: Estimate, experiment: Experiment, metric: str) -> str:
-    top, bottom = experiment.means((higher, claim.lower), metric)
+def _evidence(lead: Contrast) -> str:
+    top, bottom = lead.experiment.means((lead.first, lead.second), lead.metric)
     text = f"{100 * top:.1f} against {100 * bottom:.1f}: "
-    if len(claim.higher) > 1:
-        text = f"Closest is {label(higher)}, {text}"
-    if claim.share < 1:
-        text += (
-            f"keeps {percent(top / bottom if bottom else None)}, and its lead over the {percent(claim.share)} line is "
-        )
-    return f"{text}{points(margin.value)} points {span(margin)}"
+    if lead.rivals > 1:
+        text = f"Closest is {label(lead.first)}, {text}"
+    if lead.share < 1:
+        kept = percent(top / bottom if bottom else None)
+        text += f"keeps {kept}, and its lead over the {percent(lead.share)} line is "
+    alpha = level(lead.difference, lead.rivals)
+    widening = f" at {1 - alpha:.1%}, as the worst of {lead.rivals}" if alpha != ALPHA else ""
+    return f"{text}{points(lead.difference.value)} points {span(lead.difference, alpha)}{widening}"
 
 
-def _reason_to_withhold(claim: Claim, experiment: Experiment, metric: str, outcome: str) -> str | None:
+def _missing_premise(claim: Claim, experiment: Experiment) -> Withheld | None:
+    """To keep a share of CoT's score, or to rank ablations, means something only where CoT has a gain to lose."""
     settings = (*claim.higher, claim.lower)
-    if not set(settings) <= set(BASELINES):
-        known = [name for name in (CHAIN_OF_THOUGHT, *settings) if name in experiment.cells]
-        scores = [experiment.cells[name].metrics[experiment.answer_metric] for name in known]
-        if scores[0] < FLOOR:
-            return f"Scores are at the floor (under {percent(FLOOR)})."
-        if min(scores) > CEILING:
-            return f"Scores are at the ceiling (over {percent(CEILING)})."
-        if experiment.has_gain is False:
-            return "CoT's gain over standard prompting is not established, so there may be none to lose."
-    behind = {"supported": (claim.lower,), "contradicted": claim.higher}.get(outcome)
-    if behind and verdict(_margins(claim, experiment, metric, forgiving=behind)) != outcome:
-        return "Cut-off replies could explain the gap; raise max_tokens."
+    if claim.share == 1 and CHAIN_OF_THOUGHT in settings:
+        return None
+    metric = experiment.answer_metric
+    known = [name for name in (CHAIN_OF_THOUGHT, *settings) if name in experiment.cells]
+    scores = [experiment.cells[name].metrics[metric] for name in known]
+    if scores[0] < FLOOR:
+        return AT_THE_FLOOR
+    if min(scores) > CEILING:
+        return Withheld(f"Scores are at the ceiling (over {percent(CEILING)}).")
+    if experiment.can_compare((CHAIN_OF_THOUGHT, STANDARD), metric):
+        gain = Contrast(experiment, CHAIN_OF_THOUGHT, STANDARD, metric)
+        if gain.reading != "helps" or reason_to_withhold(gain):
+            return Withheld("CoT's gain over standard prompting is not established, so there may be none to lose.")
     return None
 
 
-def _what_would_settle(margin: Estimate, rivals: int) -> str:
-    if items := items_to_settle(margin, rivals):
-        grouped = ", in new groups of the present size," if margin.items_per_unit > 1 else ""
-        return f"About {items:,} items{grouped} would settle it, {'for' if margin.value > 0 else 'against'} the claim."
-    if margin.draw_variance:
-        return "More items alone would not settle it; add draws."
-    return f"It would take over {MOST_ITEMS:,} items to settle so small a margin."
+def _why_open(lead: Contrast) -> str:
+    if lead.reading == "none":
+        return f"Neither leads by as much as the margin of {margin_points(lead.margin)}."
+    return lead.what_would_settle

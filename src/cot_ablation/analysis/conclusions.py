@@ -1,9 +1,11 @@
 """All that a run concludes. The report shows this, and decides nothing."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
+from cot_ablation.analysis.advice import Advice, advise
 from cot_ablation.analysis.claims import Claim, Finding, assess
-from cot_ablation.analysis.effects import Dependence, dependence
+from cot_ablation.analysis.effects import Effect, effects
 from cot_ablation.analysis.experiment import Experiment, group
 from cot_ablation.analysis.gate_outcome import Gate
 from cot_ablation.analysis.weak_readings import weak_reading_notes
@@ -14,7 +16,27 @@ from cot_ablation.core.results import Cell, Missing
 class Assessment:
     experiment: Experiment
     findings: list[Finding]
-    dependence: dict[str, Dependence | None]
+    effects: list[Effect]
+
+    @cached_property
+    def answer_effects(self) -> dict[str, Effect]:
+        """By setting."""
+        metric = self.experiment.answer_metric
+        return {effect.setting: effect for effect in self.effects if effect.comparison.metric == metric}
+
+    @cached_property
+    def advice(self) -> Advice | None:
+        return advise(self.experiment, self.answer_effects)
+
+    @property
+    def faults(self) -> list[str]:
+        """Why faulty replies withheld an effect on the answer score, or a verdict: once for each setting."""
+        reasons: dict[str, str] = {}
+        of_effects = [effect.withheld for effect in self.answer_effects.values()]
+        for withheld in (*of_effects, *(finding.withheld for finding in self.findings)):
+            if withheld and withheld.setting:
+                reasons.setdefault(withheld.setting, withheld.reason)
+        return list(reasons.values())
 
 
 @dataclass(frozen=True)
@@ -36,7 +58,7 @@ def conclude(results: list[Cell | Missing], claims: list[Claim], gate: Gate) -> 
     """`results` has an entry for every triple of the study, in the order in which to show them."""
     attempted = group(results)
     assessments = [
-        Assessment(experiment, [assess(claim, experiment) for claim in claims], dependence(experiment))
+        Assessment(experiment, [assess(claim, experiment) for claim in claims], effects(experiment))
         for experiment in attempted
         if experiment.cells
     ]

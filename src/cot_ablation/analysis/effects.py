@@ -1,34 +1,61 @@
-"""What it costs to break validity, relevance and order outright."""
+"""What each setting does to the score, against its baseline."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
-from cot_ablation.analysis.claims import Claim, assess
+from cot_ablation.analysis.caveats import BY_CHANCE, Caveat, caveats
+from cot_ablation.analysis.contrast import Contrast
 from cot_ablation.analysis.experiment import Comparison, Experiment
 from cot_ablation.analysis.paired import ALPHA, Estimate
-
-Effect = Literal["hurts", "helps", "unclear", "withheld"]
-ASPECTS = {"validity": "invalid_reasoning", "relevance": "no_relevance_both", "order": "no_coherence_both"}
-
-
-class Dependence(NamedTuple):
-    effect: Effect
-    change: Estimate
+from cot_ablation.analysis.verdicts import DIRECTED, Reading
+from cot_ablation.analysis.withholding import Withheld, reason_to_withhold
+from cot_ablation.analysis.wording import score
 
 
-def dependence(experiment: Experiment) -> dict[str, Dependence | None]:
-    """For each aspect. None where its setting was not run."""
-    by_setting = {comparison.setting: comparison for comparison in experiment.answer_comparisons}
-    found: dict[str, Dependence | None] = dict.fromkeys(ASPECTS)
-    for aspect, setting in ASPECTS.items():
-        if comparison := by_setting.get(setting):
-            found[aspect] = Dependence(_effect(comparison, experiment), comparison.difference)
-    return found
+@dataclass(frozen=True)
+class Effect:
+    comparison: Comparison
+    contrast: Contrast
+    withheld: Withheld | None
+    caveats: list[Caveat]
+
+    @property
+    def setting(self) -> str:
+        return self.comparison.setting
+
+    @property
+    def kind(self) -> Reading | Literal["withheld"]:
+        return "withheld" if self.withheld else self.contrast.reading
+
+    @property
+    def difference(self) -> Estimate:
+        return self.contrast.difference
+
+    @property
+    def possible_loss(self) -> float:
+        return max(0.0, -self.difference.interval()[0])
+
+    @property
+    def items_to_settle(self) -> int | None:
+        return None if self.withheld else self.contrast.items_to_settle
+
+    @property
+    def note(self) -> str:
+        if self.withheld:
+            return self.withheld.reason
+        if self.kind == "unclear":
+            return f"It could lose up to {score(self.possible_loss)} points. {self.contrast.what_would_settle}"
+        return " ".join(caveat.sentence for caveat in self.caveats)
+
+
+def effects(experiment: Experiment) -> list[Effect]:
+    return [_effect(comparison, experiment) for comparison in experiment.comparisons]
 
 
 def _effect(comparison: Comparison, experiment: Experiment) -> Effect:
-    baseline_is_better = Claim("", "", higher=(comparison.baseline,), lower=comparison.setting)
-    if assess(baseline_is_better, experiment).verdict == "withheld":
-        return "withheld"
-    if comparison.p_corrected >= ALPHA:
-        return "unclear"
-    return "hurts" if comparison.difference.value < 0 else "helps"
+    contrast = Contrast(experiment, comparison.setting, comparison.baseline, comparison.metric)
+    withheld = reason_to_withhold(contrast)
+    if withheld or contrast.reading not in DIRECTED:
+        return Effect(comparison, contrast, withheld, [])
+    by_chance = [BY_CHANCE] if comparison.p_corrected >= ALPHA else []
+    return Effect(comparison, contrast, None, [*caveats(contrast), *by_chance])

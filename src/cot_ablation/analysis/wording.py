@@ -1,6 +1,8 @@
 """Figures as findings and tables state them."""
 
-from cot_ablation.analysis.paired import Estimate
+from collections.abc import Iterable
+
+from cot_ablation.analysis.paired import ALPHA, Estimate
 
 
 def score(share: float) -> str:
@@ -16,6 +18,17 @@ def points(share: float) -> str:
     return f"{round(100 * share, 1) + 0.0:+.1f}"
 
 
-def span(estimate: Estimate) -> str:
-    low, high = estimate.interval()
-    return f"[{points(low)}, {points(high)}]"
+def margin_points(share: float) -> str:
+    size = f"{100 * share:g}"
+    return "1 point" if size == "1" else f"{size} points"
+
+
+def span(estimate: Estimate, alpha: float = ALPHA) -> str:
+    # Which side of zero an end lies on decides the effect, so rounding must not hide it.
+    low, high = (points(end) if round(end, 3) else f"{100 * end:+.2f}" for end in estimate.interval(alpha))
+    return f"[{low}, {high}]"
+
+
+def listed(words: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = words
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

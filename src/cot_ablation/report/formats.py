@@ -25,6 +25,7 @@ _MARKDOWN = re.compile(
 _ADDRESS = re.compile(r"(?<=:)(?=//)|(?<=www)(?=\.)|(?<=@)", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\u202a-\u202e\u2066-\u2069]")
+_NOTHING = ("", "N/A", "unknown", "not run")
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]+%?$))|[\t\r]")
 
 
@@ -53,6 +54,13 @@ def fenced(text: str) -> Markdown:
 def _alignment(rows: Sequence[Row]) -> list[str]:
     numeric = re.compile(r"[-+<$]?[\d.,]*%?|N/A|not run|failed|skipped")
     return ["right" if all(numeric.fullmatch(row[name]) for row in rows) else "left" for name in rows[0]]
+
+
+def pruned(rows: Sequence[Row]) -> list[Row]:
+    """Without the columns that say nothing in any row."""
+    names = dict.fromkeys(name for row in rows for name in row)
+    kept = [name for name in names if any(row.get(name, "") not in _NOTHING for row in rows)]
+    return [{name: row.get(name, "") for name in kept} for row in rows]
 
 
 def markdown_table(rows: Sequence[Row]) -> Markdown:

@@ -5,21 +5,24 @@ from typing import Any
 
 import msgspec
 
+from cot_ablation.analysis.advice import Advice
 from cot_ablation.analysis.claims import Finding
 from cot_ablation.analysis.conclusions import Conclusions
-from cot_ablation.analysis.experiment import Comparison, Experiment
+from cot_ablation.analysis.effects import Effect
+from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.core.results import Cell
 
 VERSION = 1
 
 
 def results_json(conclusions: Conclusions) -> bytes:
-    experiments = conclusions.scored
+    experiments, assessments = conclusions.scored, conclusions.assessments
     document = {
         "version": VERSION,
         "cells": [_cell(cell) for experiment in experiments for cell in experiment.cells.values()],
-        "comparisons": [_comparison(each, found) for each in experiments for found in each.comparisons],
-        "findings": [_finding(each.experiment, found) for each in conclusions.assessments for found in each.findings],
+        "comparisons": [_comparison(each.experiment, effect) for each in assessments for effect in each.effects],
+        "advice": [_advice(each.experiment, each.advice) for each in assessments if each.advice],
+        "findings": [_finding(each.experiment, found) for each in assessments for found in each.findings],
         "missing": [
             entry.triple._asdict() | {"status": entry.status, "reason": entry.reason} for entry in conclusions.missing
         ],
@@ -51,12 +54,29 @@ def _cell(cell: Cell) -> dict[str, Any]:
     }
 
 
-def _comparison(experiment: Experiment, found: Comparison) -> dict[str, Any]:
-    low, high = found.difference.interval()
-    figures = vars(found) | {"difference": found.difference.value, "low": low, "high": high}
+def _comparison(experiment: Experiment, effect: Effect) -> dict[str, Any]:
+    low, high = effect.difference.interval()
+    figures = vars(effect.comparison) | {"difference": effect.difference.value, "low": low, "high": high}
     # The last digits of a sum vary with the processor, and the file should not.
     rounded = {name: float(f"{value:.10g}") if isinstance(value, float) else value for name, value in figures.items()}
-    return {"setting": found.setting, "dataset": experiment.dataset, "model": experiment.model} | rounded
+    names = {"setting": effect.setting, "dataset": experiment.dataset, "model": experiment.model}
+    reading = {
+        "effect": effect.kind,
+        "margin": effect.contrast.margin,
+        "items_to_settle": effect.items_to_settle,
+        "note": effect.note,
+    }
+    return names | rounded | reading
+
+
+def _advice(experiment: Experiment, advice: Advice) -> dict[str, Any]:
+    return {
+        "dataset": experiment.dataset,
+        "model": experiment.model,
+        "decision": advice.decision,
+        "action": advice.action,
+        "grounds": [*advice.worth, *advice.content],
+    }
 
 
 def _finding(experiment: Experiment, finding: Finding) -> dict[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, TABLE_2, UNEDITED, label
 from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.wording import score
-from cot_ablation.report.formats import Row, metric_label, plain_table
+from cot_ablation.report.formats import Row, metric_label, plain_table, pruned
 
 _PAPER_NUMBERS = {"text-davinci-002": "Table 2", "text-davinci-003": "Table 6"}
 _CIRCLED = {0x2460 + index: f"({index + 1})" for index in range(7)}
@@ -34,11 +34,15 @@ class ScoreTable:
 
     @property
     def table_2(self) -> list[Row]:
-        return self._rows(self.settings)
+        return pruned(self._rows(filter(self._was_attempted, self.settings)))
+
+    @property
+    def idle(self) -> list[str]:
+        return [setting for setting in self.settings if not self._was_attempted(setting)]
 
     @property
     def table_5(self) -> list[Row]:
-        return self._rows([UNEDITED, CHAIN_OF_THOUGHT]) if self._was_attempted(UNEDITED) else []
+        return pruned(self._rows([UNEDITED, CHAIN_OF_THOUGHT])) if self._was_attempted(UNEDITED) else []
 
     def _was_attempted(self, setting: str) -> bool:
         return any(_entry(experiment, setting, "") != "not run" for experiment in self.experiments)
@@ -55,14 +59,13 @@ class ScoreTable:
 
     def for_terminal(self) -> str:
         """Rows go by the ids that `-k` takes, and those with nothing to show share a line."""
-        idle = [setting for setting in self.settings if not self._was_attempted(setting)]
         shown = [setting for setting in (*self.settings, UNEDITED) if self._was_attempted(setting)]
-        rows = self._rows(shown, name=str, gap="\n")
-        footer = f"not run: {len(idle)} other settings\n" if idle else ""
+        rows = pruned(self._rows(shown, name=str, gap="\n"))
+        footer = f"not run: {len(self.idle)} other settings\n" if self.idle else ""
         return f"{self.model} ({self.caption})\n{plain_table(rows, 'simple')}\n{footer}"
 
     def for_latex(self) -> str:
-        rows = self._rows(self.settings, lambda setting: label(setting).translate(_CIRCLED))
+        rows = [row | {"Setting": row["Setting"].translate(_CIRCLED)} for row in self.table_2]
         return f"% {self.model} ({self.caption}); needs booktabs\n{plain_table(rows, 'latex_booktabs')}\n"
 
 

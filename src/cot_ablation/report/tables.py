@@ -4,13 +4,15 @@ import json
 from collections import Counter
 
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, STANDARD, label
+from cot_ablation.analysis.aspects import ASPECTS, dependence
 from cot_ablation.analysis.conclusions import Assessment
 from cot_ablation.analysis.depth import depth_scores, depth_settings
-from cot_ablation.analysis.effects import ASPECTS
+from cot_ablation.analysis.effects import Effect
 from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.flips import ERROR_TYPES, error_shares
 from cot_ablation.analysis.wording import percent, points, score, span
 from cot_ablation.core.results import Cell
+from cot_ablation.report.first_screen import effect_cell
 from cot_ablation.report.formats import Markdown, Row, metric_label
 
 _VERDICT_MARKS = {"supported": "✅\xa0", "contradicted": "❌\xa0"}
@@ -24,7 +26,7 @@ def experiment_tables(assessment: Assessment) -> dict[str, list[Row]]:
     experiment = assessment.experiment
     return {
         "findings": _finding_rows(assessment),
-        "comparisons": _comparison_rows(experiment),
+        "comparisons": [_comparison_row(effect) for effect in assessment.effects],
         "depth": _depth_rows(experiment),
         "flips": _flip_rows(experiment),
         "rationales": [_style_row(cell) for setting, cell in experiment.cells.items() if setting != STANDARD],
@@ -33,14 +35,11 @@ def experiment_tables(assessment: Assessment) -> dict[str, list[Row]]:
 
 
 def dependence_row(assessment: Assessment) -> Row:
-    row = identity(assessment.experiment)
-    for aspect, found in assessment.dependence.items():
-        heading = f"Breaking {aspect} ({label(ASPECTS[aspect])[0]})"
-        if found is None:
-            row[heading] = "not run"
-        else:
-            effect = f"**{found.effect}**" if found.effect in ("hurts", "helps") else found.effect
-            row[heading] = Markdown(f"{effect}: {points(found.change.value)} {span(found.change)}")
+    row, found = identity(assessment.experiment), dependence(assessment.answer_effects)
+    for aspect in ASPECTS:
+        effect = found.get(aspect)
+        cell = Markdown(f"{label(effect.setting)[0]} {effect_cell(effect)}") if effect else "not run"
+        row[f"Breaking {aspect.name}"] = cell
     return row
 
 
@@ -72,19 +71,24 @@ def _finding_rows(assessment: Assessment) -> list[Row]:
     ]
 
 
-def _comparison_rows(experiment: Experiment) -> list[Row]:
-    return [
-        {
-            "Metric": metric_label(found.metric),
-            "Setting": label(found.setting),
-            "Difference": points(found.difference.value),
-            "95% interval": span(found.difference),
-            "p (Holm)": "<0.001" if found.p_corrected < 0.001 else f"{found.p_corrected:.3f}",
-            "Score kept": percent(found.score_kept),
-            "Gain kept": percent(found.gain_kept),
-        }
-        for found in experiment.comparisons
-    ]
+def _comparison_row(effect: Effect) -> Row:
+    found = effect.comparison
+    return {
+        "Metric": metric_label(found.metric),
+        "Setting": label(found.setting),
+        "Difference": points(effect.difference.value),
+        "95% interval": span(effect.difference),
+        "Effect": effect.kind,
+        "p": _p_value(found.p_value),
+        "p (Holm)": _p_value(found.p_corrected),
+        "Score kept": percent(found.score_kept),
+        "Gain kept": percent(found.gain_kept),
+        "Note": effect.note,
+    }
+
+
+def _p_value(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
 def _depth_rows(experiment: Experiment) -> list[Row]:

@@ -5,18 +5,15 @@ from urllib.parse import quote
 
 import jinja2
 
-from cot_ablation.ablation.settings import label
-from cot_ablation.analysis.experiment import Experiment
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, label
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import read_text
-from cot_ablation.core.paths import own_or_bundled, path_segment
+from cot_ablation.core.paths import own_or_bundled
 from cot_ablation.report import formats
+from cot_ablation.report.changes import changed_passages, is_reordering
+from cot_ablation.report.page_names import page_path
 from cot_ablation.report.samples import SampleWriter
 from cot_ablation.report.tables import parameter_sets
-
-
-def page_path(experiment: Experiment, kind: str) -> str:
-    return f"pages/{path_segment(experiment.model)},{path_segment(experiment.dataset)}.{kind}.md"
 
 
 class Templates:
@@ -31,18 +28,25 @@ class Templates:
         )
         self._environment.filters |= {
             "table": formats.markdown_table,
+            "pruned": formats.pruned,
             "fenced": formats.fenced,
             "label": label,
             "markdown": formats.Markdown,
         }
         self._environment.globals |= {
-            "link": lambda experiment, kind: formats.Markdown(quote(page_path(experiment, kind))),
+            "link": lambda *page: formats.Markdown(quote(page_path(*page))),
+            "cot": CHAIN_OF_THOUGHT,
+            "changed_passages": changed_passages,
+            "is_reordering": is_reordering,
             "parameter_sets": parameter_sets,
             "flipped_examples": samples.flipped_examples,
         }
 
     def _path(self, name: str) -> Path:
         return own_or_bundled(self._root, f"reporting/templates/{name}")
+
+    def mentions(self, name: str, file: str) -> bool:
+        return f"({file})" in read_text(self._path(name))
 
     def render(self, name: str, **values: object) -> str:
         try:
