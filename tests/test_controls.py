@@ -1,8 +1,10 @@
 """The controls `zero_shot` and `reordered`, as they reach the model."""
 
+import shutil
+
 import pytest
 
-from studies import command, finished, toml
+from studies import command, files_under, finished, toml
 
 CONTROLS = ("zero_shot", "reordered")
 THREE = ("chain_of_thought", *CONTROLS)
@@ -119,3 +121,14 @@ def test_they_follow_a_written_prompt_and_notice_when_it_changes(study, server, 
     assert "has changed since the prompts" in study.run("-k", "reordered").text
     assert study.command("regenerate", "sums", "--yes")[0] == 0
     study.record().assert_outcomes(passed=3)
+
+
+def test_an_upgrade_after_the_frozen_prompts_were_lost_keeps_them(study):
+    own_prompt(study, "Be exact.\n\n" + (study.root / "prompts/arithmetic.txt").read_text(), settings=None)
+    study.record()
+    frozen = files_under(study.root / "prompts/frozen/sums")
+    shutil.rmtree(study.root / "prompts/frozen")
+    assert study.command("upgrade")[0] == 0
+    study.run().assert_outcomes(passed=11)
+    made = files_under(study.root / "prompts/frozen/sums")
+    assert {name: text for name, text in frozen.items() if name.startswith(CONTROLS)}.items() <= made.items()

@@ -147,6 +147,14 @@ def test_edited_templates_still_make_a_whole_report(released, edited):
     assert ("[details]" in out.markdown) == ("report" not in edited)
 
 
+def test_a_model_that_is_added_after_the_upgrade_gets_the_controls(released, own_server):
+    assert "two_hop was recorded without the controls" in command(released, "upgrade")[1]
+    with (released / "fixtures/models.toml").open("a") as file:
+        file.write(toml({"new": {"base_url": own_server.url, "datasets": ["two_hop"], "concurrency": 16}}))
+    code, output = finished(released, TRIPLES, "--cot-record", "-k", "two_hop and (zero_shot or reordered)")
+    assert (code, "2 passed" in output) == (0, True), output
+
+
 def test_its_gate_still_bites(released, own_server):
     command(released, "upgrade")
     cassette = released / "cassettes/mine_turns/sums/invalid_reasoning.json"

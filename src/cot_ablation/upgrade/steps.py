@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cot_ablation.core.errors import NotFetchedError, OutdatedStudyError
+from cot_ablation.ablation.settings import CONTROLS
+from cot_ablation.core.errors import NotFetchedError, OutdatedStudyError, StudyError
+from cot_ablation.models.cassette import CassetteFile
+from cot_ablation.running.freeze import freeze
 from cot_ablation.study.study import Study
 from cot_ablation.upgrade.datasets import upgrade_datasets
 from cot_ablation.upgrade.items import freeze_released_items, unfrozen_datasets, was_drawn_by_release
@@ -30,11 +33,26 @@ def upgrade(root: Path) -> Iterator[str]:
     for name in unfrozen_datasets(study):
         if is_old or was_drawn_by_release(study, name):
             yield f"froze the items of {name} in {freeze_released_items(study, name).relative_to(root).as_posix()}"
+    if not is_old:
+        yield from _freeze_what_is_made_again(Study(root))
     noted = noted_hashes(study)
     for name in study.datasets:
         yield from Recovery(study, name, noted).run()
     yield from upgrade_pins(Study(root))
     yield from upgrade_files(root)
+
+
+def _freeze_what_is_made_again(study: Study) -> Iterator[str]:
+    """In a study of this release that lost its frozen prompts, the generator knows more than a cassette tells."""
+    recorded = (triple for triple in study.triples if CassetteFile.is_at(study.cassette(triple)))
+    own = [triple for triple in recorded if not study.models[triple.model].release]
+    for (dataset, setting), triple in {(each.dataset, each.setting): each for each in own}.items():
+        prompts = study.prompts[dataset]
+        with suppress(StudyError):  # Its cassettes hold another prompt, which is recovered from them next.
+            is_made = setting in CONTROLS or prompts.has_draws(setting)
+            if is_made and prompts.draw(setting, 0).to_freeze:
+                freeze(study, [triple])
+                yield f"froze {setting} of {dataset}, which comes out as it was recorded"
 
 
 def _old_files(root: Path) -> list[Path]:
