@@ -104,6 +104,7 @@ def test_a_regression_is_a_failed_test_and_is_in_the_report(study, server, worke
 
     alarm = "REGRESSION invalid_reasoning-sums-m: answer_accuracy fell from 100.0 to 50.0 on 30 items"
     assert (code, "1 failed, 3 passed" in output, alarm in output) == (1, True, True), output
+    assert "gate: exactly as pinned: the other 2 cells of m on sums" in output
     suite = ElementTree.parse(study.root / "junit.xml").find("testsuite")
     [failed] = suite.findall("testcase[failure]")
     assert (suite.get("tests"), suite.get("failures")) == ("4", "1")
@@ -159,12 +160,13 @@ def test_every_cell_and_every_pin_is_accounted_for(study):
         [
             "gate: NOT GATED (no pin under robust scoring): zero_shot-sums-m",
             "gate: exactly as pinned: chain_of_thought-sums-m",
-            "gate: pins unused (not selected): 1 pin",
+            "gate: pins unused (not selected): 1",
             "gate: pins unused (the study has no such cell): standard-sums-m",
         ]
     )
     assert gated(study) == {"chain_of_thought": ("matches", 6), "zero_shot": ("not gated", 0)}
     assert unused(study) == {"invalid_reasoning": "not selected", "standard": "the study has no such cell"}
+    assert "NOT GATED (no pin under robust scoring): zero_shot-sums-m" in study.out.markdown.replace("\\", "")
 
     study.cassette("invalid_reasoning").unlink()
     study.run("--cot-scoring", "paper")

@@ -1,6 +1,7 @@
 """What the gate did with each cell and each pin, and how that is said."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -53,22 +54,33 @@ class Gate:
     @property
     def lines(self) -> list[str]:
         """They account for every cell and every pin, the worst news first."""
-        cells: dict[str, list[Triple]] = defaultdict(list)
-        for cell in sorted(self.cells, key=lambda cell: list(_WORDING).index(cell.status)):
-            cells[_heading(cell)].append(cell.triple)
-        pins: dict[str, list[Triple]] = defaultdict(list)
-        for pin in self.unused_pins:
-            pins[pin.reason].append(pin.triple)
-
-        ran = [cell.triple for cell in self.cells]
-        lines = [f"{heading}: {_names(triples, ran)}" for heading, triples in cells.items()]
-        every = [*ran, *(pin.triple for pin in self.unused_pins)]
-        for reason, triples in pins.items():
-            names = _count(len(triples), "pin") if reason == NOT_SELECTED else _listed(triples, every)
-            lines.append(f"pins unused ({reason}): {names}")
+        lines = [*self._cell_lines(), *self._pin_lines()]
         if any(cell.status == "not gated" for cell in self.cells):
             lines.append(f"to pin the present scores, run: {TO_PIN}")
         return lines
+
+    def _cell_lines(self) -> Iterator[str]:
+        by_heading: dict[str, list[Triple]] = defaultdict(list)
+        for cell in sorted(self.cells, key=lambda cell: list(_WORDING).index(cell.status)):
+            by_heading[_heading(cell)].append(cell.triple)
+        named: set[Triple] = set()
+        for heading, triples in by_heading.items():
+            if len(triples) == len(self.cells) > 1:
+                yield f"{heading}: all {len(triples)} cells of this run"
+            else:
+                yield f"{heading}: {_listed(triples, {cell.triple for cell in self.cells}, named)}"
+            named.update(triples)
+
+    def _pin_lines(self) -> Iterator[str]:
+        by_reason: dict[str, list[Triple]] = defaultdict(list)
+        for pin in self.unused_pins:
+            by_reason[pin.reason].append(pin.triple)
+        every = {entry.triple for entry in self.cells} | {pin.triple for pin in self.unused_pins}
+        for reason, triples in by_reason.items():
+            if reason == NOT_SELECTED:
+                yield f"pins unused ({reason}): {len(triples)}"
+            else:
+                yield f"pins unused ({reason}): {_listed(triples, every, set())}"
 
 
 def _heading(cell: Gated) -> str:
@@ -78,23 +90,19 @@ def _heading(cell: Gated) -> str:
     return wording if cell.items == cell.of_items else f"{wording} (on {cell.items} of {cell.of_items} items)"
 
 
-def _names(triples: list[Triple], ran: list[Triple]) -> str:
-    return f"all {len(ran)} cells of this run" if len(triples) == len(ran) > 1 else _listed(triples, ran)
-
-
-def _listed(triples: list[Triple], every: list[Triple]) -> str:
-    """Cells that are all that a model has on a dataset are named together."""
-    others = {(each.model, each.dataset) for each in set(every).difference(triples)}
+def _listed(triples: list[Triple], every: set[Triple], named: set[Triple]) -> str:
+    """Where these are all of a model's cells on a dataset, but for those already `named`, they are counted."""
+    incomplete = {(each.model, each.dataset) for each in every.difference(triples, named)}
+    begun = {(each.model, each.dataset) for each in named}
     together: dict[tuple[str, str], list[str]] = defaultdict(list)
     for triple in triples:
         together[triple.model, triple.dataset].append(triple.id)
     names = []
     for (model, dataset), ids in together.items():
-        is_whole = len(ids) > 1 and (model, dataset) not in others
-        names += [f"{len(ids)} cells of {model} on {dataset}"] if is_whole else ids
+        if len(ids) == 1 or (model, dataset) in incomplete:
+            names += ids
+        else:
+            which = "the other" if (model, dataset) in begun else "the"
+            names.append(f"{which} {len(ids)} cells of {model} on {dataset}")
     rest = f", and {len(names) - _MOST_NAMES} more in results.json" if names[_MOST_NAMES:] else ""
     return ", ".join(names[:_MOST_NAMES]) + rest
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

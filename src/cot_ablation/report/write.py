@@ -44,6 +44,7 @@ def write_report(conclusions: Conclusions, texts_of: TextSource, root: Path, fol
         "tables": tables,
         "failures": [entry for entry in conclusions.missing if entry.status == "failed"],
         "notes": conclusions.notes,
+        "gate": conclusions.gate.lines,
         "figures": figures,
     }
     pages = _pages(sections)
