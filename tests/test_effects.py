@@ -59,6 +59,18 @@ def test_four_items_do_not_contradict_a_claim_to_keep_a_share(study, server):
     assert {finding["verdict"] for finding in study.out.results["findings"]} == {"inconclusive", "not run"}
 
 
+def test_five_items_show_no_direction_under_a_graded_score_either(study, server):
+    server.script = lambda call: "The answer is Town." if "Kafka" in call.prompt else "The answer is no."
+    study.write(
+        "fixtures/own.csv", "question,answer\n" + "".join(f"Crate {n}?,Town {'x' * (n == 0)}\n" for n in range(5))
+    )
+    study.configure(settings=["chain_of_thought", "zero_shot"], dataset={"task": "qa", "path": "own.csv"})
+    study.record()
+    [found] = study.out.results["comparisons"]
+    assert (found["effect"], found["difference"] < -0.9) == ("unclear", True)
+    assert (found["high"] > 0, found["p_value"]) == (True, pytest.approx(2**-4))
+
+
 def test_a_claim_on_several_settings_shows_the_interval_that_decided_it(study, server):
     scripts = dict.fromkeys(("chain_of_thought", *PAPER_ABLATIONS), USUAL) | {ABLATION: but(USUAL, range(6), WRONG)}
     play(study, server, scripts, items=60)

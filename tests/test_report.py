@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from cot_ablation.report.formats import csv_table
-from scripted_models import WRONG, cut_off, play, share
+from scripted_models import WRONG, but, cut_off, empty, play, share
 from scripted_server import completion, right_reply
 from studies import files_under, toml
 
@@ -33,6 +33,7 @@ def scripted(study, server, *scripts, items=60):
         ((share(0), share(0), share(0)), "withheld", "at the floor"),
         ((share(0), share(1), share(1)), "withheld", "at the ceiling"),
         ((share(0), share(0.8), cut_off), "withheld", "are cut off, which could explain"),
+        ((share(0), share(0.8), but(share(0.8), range(36), empty)), "withheld", "36 of 60 replies .* are empty"),
     ],
 )
 def test_verdicts(study, server, scripts, verdict, note):

@@ -1,6 +1,6 @@
 """What each setting does to the score, against its baseline."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from cot_ablation.analysis.caveats import BY_CHANCE, Caveat, caveats
@@ -54,6 +54,9 @@ def effects(experiment: Experiment) -> list[Effect]:
 
 def _effect(comparison: Comparison, experiment: Experiment) -> Effect:
     contrast = Contrast(experiment, comparison.setting, comparison.baseline, comparison.metric)
+    of_interval = contrast.difference.p_value
+    if comparison.p_value < ALPHA <= of_interval:  # The stricter of the two stands, as it does for the interval.
+        comparison = replace(comparison, p_value=of_interval, p_corrected=max(of_interval, comparison.p_corrected))
     withheld = reason_to_withhold(contrast)
     if withheld or contrast.reading not in DIRECTED:
         return Effect(comparison, contrast, withheld, [])

@@ -27,6 +27,7 @@ def action_rows(assessments: list[Assessment]) -> list[Row]:
 
 def spend_rows(assessment: Assessment) -> list[Row]:
     experiment, rows = assessment.experiment, []
+    any_stopped = any(cell.stopped_early for cell in experiment.cells.values())
     for setting, name in _PROMPTS.items():
         if experiment.has(setting, experiment.answer_metric):
             cell, effect = experiment.cells[setting], assessment.answer_effects.get(setting)
@@ -37,6 +38,7 @@ def spend_rows(assessment: Assessment) -> list[Row]:
                 {
                     "Prompt": name,
                     metric_label(experiment.answer_metric): score(cell.metrics[experiment.answer_metric]),
+                    "Items": str(cell.asked) if any_stopped else "",
                     "Effect": effect_cell(effect) if effect else "",
                     "Tokens per item, in + out": tokens,
                     "Cost per 1,000 items": cost,

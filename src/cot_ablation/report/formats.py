@@ -56,9 +56,9 @@ def _alignment(rows: Sequence[Row]) -> list[str]:
     return ["right" if all(numeric.fullmatch(row[name]) for row in rows) else "left" for name in rows[0]]
 
 
-def pruned(rows: Sequence[Row]) -> list[Row]:
-    """Without the columns that say nothing in any row."""
-    names = dict.fromkeys(name for row in rows for name in row)
+def pruned(rows: Sequence[Row], *unwanted: str) -> list[Row]:
+    """Without the columns that say nothing in any row, or that are named."""
+    names = dict.fromkeys(name for row in rows for name in row if name not in unwanted)
     kept = [name for name in names if any(row.get(name, "") not in _NOTHING for row in rows)]
     return [{name: row.get(name, "") for name in kept} for row in rows]
 
