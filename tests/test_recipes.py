@@ -42,4 +42,4 @@ def test_a_new_kind_of_answer_is_scored_under_every_setting(engine, study, serve
     server.script = lambda call: "It is loaded at 9:30, so it leaves at 14:05."
     code, output = engine.pytest(study.root, TRIPLES, "--cot-record")
     assert code == 0, output
-    assert [cell["metrics"] for cell in Output(study.out.folder).results["cells"]] == [{"answer_accuracy": 0.5}] * 9
+    assert [cell["metrics"] for cell in Output(study.out.folder).results["cells"]] == [{"answer_accuracy": 0.5}] * 11
