@@ -128,10 +128,16 @@ class TempStudy:
         self.configure()
 
     def configure(self, items=6, settings=("chain_of_thought",), dataset=None, **model):
-        """One model, `m`, on one dataset, `sums`. With `settings=None` it has all nine, and the controls."""
+        """One model, `m`, on one dataset, `sums`. With `settings=None` it has all nine, and the controls.
+
+        Every item meets one draw, which is quick to make. A key of `dataset` that is None is left out.
+        """
         self.write("fixtures/sums.csv", crates(items))
-        sums = {"task": "arithmetic", "path": "sums.csv"} | ({"settings": list(settings)} if settings else {})
-        self.write("fixtures/datasets.toml", toml({"sums": sums | (dataset or {})}))
+        sums = {"task": "arithmetic", "path": "sums.csv", "draws": 1} | (
+            {"settings": list(settings)} if settings else {}
+        )
+        stated = {key: value for key, value in (sums | (dataset or {})).items() if value is not None}
+        self.write("fixtures/datasets.toml", toml({"sums": stated}))
         self.write("fixtures/models.toml", toml({"m": {"base_url": self.url} | model}))
 
     def write(self, relative, content):

@@ -71,7 +71,7 @@ def test_800_items_survive_20_kills_and_repeat_only_what_was_in_flight(study, se
     signals = [signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGINT] * 5
     for kills, (moment, sent) in enumerate(zip(sorted(chance.sample(range(1, 780), 20)), signals, strict=True), 1):
         reached.clear()
-        server.script = lambda call, moment=moment: reached.set() if call.item >= moment else None
+        server.script = lambda call, moment=moment: reached.set() if len(server.attempts) >= moment else None
         running = process(study.root, TRIPLES, "--cot-record", *["-n", "2"] * (kills % 5 == 0), start_new_session=True)
         while not reached.wait(0.01) and running.poll() is None:
             pass

@@ -143,7 +143,7 @@ def test_a_server_with_two_names_for_its_model_is_recorded(study, server, names,
 
 @pytest.mark.parametrize("afresh", [[], ["--cot-afresh"]])
 def test_a_model_that_changes_midway_stops_the_run_with_advice_that_is_not_circular(study, server, afresh):
-    server.script = lambda call: completion(call, "7", model="big-2024-05-13" if call.item < 5 else "big-2024-08-06")
+    server.script = lambda call: completion(call, "7", model="big-2024-05-13" if call.number < 5 else "big-2024-08-06")
     study.configure(items=40, concurrency=1)
     result = study.record(*afresh)
     assert "now answers as 'big-2024-08-06'" in result.text

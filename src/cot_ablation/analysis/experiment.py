@@ -53,6 +53,16 @@ class Experiment:
         return max(cell.draws_used for cell in self.cells.values())
 
     @property
+    def asked(self) -> int:
+        """The items of the setting that went furthest."""
+        return max(cell.asked for cell in self.cells.values())
+
+    @property
+    def has_unequal_rows(self) -> bool:
+        """Whether some settings stopped before others, so that their scores are on different items."""
+        return len({cell.asked for cell in self.cells.values()}) > 1
+
+    @property
     def served(self) -> list[str]:
         return sorted({name for cell in self.cells.values() for name in cell.provenance.served})
 

@@ -4,6 +4,7 @@ from cot_ablation.ablation.settings import (
     CHAIN_OF_THOUGHT,
     CONTROLS,
     PAPER_ABLATIONS,
+    REORDERED,
     STANDARD,
     UNEDITED,
     ZERO_SHOT,
@@ -58,7 +59,11 @@ def content_grounds(experiment: Experiment, effects: dict[str, Effect]) -> list[
         lines.append(f"{aspect.name.capitalize()} {matters}: {_outcome(change, effect)}")
     lines += [f"Against CoT: {_outcome(effect.setting, effect)}" for effect in _own_settings(effects)]
     if (noise := reordering_noise(experiment, experiment.answer_metric)) is not None:
-        movement = f"moves the score by up to {score(noise)} points" if noise else "does not move the score"
+        # An order that met only one round's items is not measured alone.
+        extent = (
+            f"{score(noise)} points on average" if experiment.cells[REORDERED].dealt else f"up to {score(noise)} points"
+        )
+        movement = f"moves the score by {extent}" if noise else "does not move the score"
         lines.append(f"For scale, merely reordering the exemplars {movement}.")
     return lines
 

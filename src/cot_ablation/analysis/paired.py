@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, stdtr, stdtrit
+from scipy.special import bdtr, chdtri, stdtr, stdtrit
 
 Matrix = NDArray[np.float64]
 """A row for each draw and a column for each item. One row stands for every draw."""
@@ -94,7 +94,10 @@ def estimate(
         if met.min() != met.max():
             between, of_draws = _variance_over_draws(differences[:, applies], met)
             # It holds the items' variance too. Where chance makes it less than theirs, theirs stands.
-            draw_variance = max(draw_variance, between - item_variance)
+            if between > item_variance * chdtri(of_draws, ALPHA) / of_draws:
+                draw_variance = max(draw_variance, between - item_variance)
+            else:  # The excess may well be chance, which more items would shrink.
+                item_variance = max(item_variance, between)
             freedom = min(freedom, of_draws)
     return Estimate(value, items, draws, item_variance, draw_variance, freedom, items / units, alpha_share)
 

@@ -28,4 +28,4 @@ def _unmarked_share(cell: Cell) -> float:
     """A bare answer needs no marker. Empty, refused and cut-off replies are reported as such."""
     readings = zip(cell.samples.rules, cell.samples.outcomes, strict=True)
     unmarked = sum(rule == WEAKEST_RULE or (rule is None and outcome == "no answer") for rule, outcome in readings)
-    return unmarked / len(cell.samples.outcomes)
+    return unmarked / cell.replies

@@ -52,7 +52,9 @@ class Dataset(msgspec.Struct, frozen=True):
     without_controls: tuple[str, ...] = ()
     """The models for which the default settings leave the controls out."""
     written_prompts: dict[str, str] = {}
-    draws: Annotated[int, Meta(ge=1, le=100)] = 1
+    draws: Annotated[int, Meta(ge=1, le=100)] | None = None
+    """How many draws every item meets. Without it each round has a draw of its own."""
+    stop_early: bool = False
     margin: Annotated[float, Meta(gt=0, lt=100)] = DEFAULT_MARGIN
     """In points. A difference within it counts as no effect."""
     fallacies: tuple[str, ...] | None = None

@@ -62,10 +62,14 @@ class Cassette:
         unrecorded = {request.key: request for request in requests if request.key not in self.interactions}
         return list(unrecorded.values())
 
+    def usable_reply(self, request: Request) -> Reply | None:
+        """Not one that an earlier release stored although it was interrupted."""
+        entry = self.interactions.get(request.key)
+        return entry.reply if entry and entry.reply.ending != "interrupted" else None
+
     def to_record(self, requests: Iterable[Request]) -> list[Request]:
-        """The missing ones, and those whose reply an earlier release stored although it was interrupted."""
-        whole = {key for key, entry in self.interactions.items() if entry.reply.ending != "interrupted"}
-        return list({request.key: request for request in requests if request.key not in whole}.values())
+        """Each once that has no usable reply."""
+        return list({request.key: request for request in requests if not self.usable_reply(request)}.values())
 
     def served_as(self, model: str) -> set[str]:
         """The names under which the server answered requests for `model`."""

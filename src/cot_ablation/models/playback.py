@@ -8,6 +8,7 @@ from typing import BinaryIO, Self
 import msgspec
 
 from cot_ablation.models.cassette import VERSION, CassetteFile, Document, Interaction, check_prefix, journal_of
+from cot_ablation.models.reply import Reply
 from cot_ablation.models.request import Request
 
 _START, _END = b'"interactions": [', b"]"
@@ -38,6 +39,10 @@ class Playback:
             return None
         self._file.seek(offset)
         return _decode(self._file.readline().rstrip(b",\r\n"))
+
+    def reply(self, request: Request) -> Reply | None:
+        entry = self.get(request)
+        return entry.reply if entry else None
 
     def _opens(self, path: Path) -> bool:
         try:

@@ -1,7 +1,5 @@
 """Where a model's next request comes from."""
 
-from collections import deque
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -16,8 +14,9 @@ class Job:
 
     cassette: CassetteFile
     missing: list[Request]
+    """Its source need not offer them all."""
     size: int
-    """Its number of requests, recorded or not."""
+    """The most requests that it can come to, recorded or not."""
     has_reply: bool
     """Whether the server has accepted one of them, in this run or before."""
     stored: int = 0
@@ -42,19 +41,3 @@ class Source(Protocol):
 
     def remaining(self) -> int:
         """The most that it may still offer."""
-
-
-class JobsInOrder:
-    """Requests that share a prefix go together, and so meet the server's prompt cache."""
-
-    def __init__(self, jobs: Iterable[Job]) -> None:
-        self._queue = deque(Work(job, request) for job in jobs for request in job.missing)
-
-    def take(self) -> Work | None:
-        return self._queue.popleft() if self._queue else None
-
-    def settle(self, work: Work, reply: Reply | None) -> None:
-        """The order does not depend on the replies."""
-
-    def remaining(self) -> int:
-        return len(self._queue)

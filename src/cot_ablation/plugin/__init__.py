@@ -38,6 +38,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--cot-budget", type=_dollars, metavar="DOLLARS", help="with --cot-record: never spend more than this")
     add("--cot-plan", action="store_true", help="show the requests still to make and their cost, and run nothing")
     add("--cot-limit", type=_positive, metavar="N", help="use only the first N items of each dataset")
+    add("--cot-rounds", type=_positive, metavar="N", help="use only the first N rounds, as of an unfinished run")
     add("--cot-scoring", choices=["paper", "robust"], help="default: robust, but paper for the paper's models")
     add("--cot-pin", action="store_true", help="store the current per-item scores in reporting/pins.json")
     add("--cot-report", type=Path, metavar="DIR", help="where the report goes (default: reporting/out)")
@@ -57,8 +58,10 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object
 
 def pytest_configure(config: pytest.Config) -> None:
     options = Options(**{name: config.getoption(f"cot_{name}") for name in Options.__annotations__})
-    if options.afresh and (options.limit or not (options.record or options.plan)):
-        raise pytest.UsageError("--cot-afresh needs --cot-record, and no --cot-limit: it replaces whole cassettes")
+    if options.afresh and (options.limit or options.rounds or not (options.record or options.plan)):
+        raise pytest.UsageError(
+            "--cot-afresh needs --cot-record, and no --cot-limit or --cot-rounds: it replaces whole cassettes"
+        )
     if options.budget is not None and not options.record:
         raise pytest.UsageError("--cot-budget needs --cot-record")
     try:

@@ -111,7 +111,7 @@ class Controller:
         plans, reasons = [], []
         for triple in triples:
             try:
-                plan = self.study.plan(triple, self.options.limit)
+                plan = self.runner.plan(triple)
                 check_not_orphaning(plan)
                 plans.append(plan)
             except NotFetchedError:
@@ -232,7 +232,7 @@ class Controller:
                 file.write(report.summary)
 
     def _texts(self, triple: Triple) -> Iterator[SampleText]:
-        return sample_texts(self.study.plan(triple, self.options.limit))
+        return sample_texts(self.runner.plan(triple))
 
     def _add_baselines(self, selected: list[Triple]) -> None:
         """Score the baselines and controls that the selection left out: one row alone says nothing."""

@@ -16,6 +16,7 @@ from cot_ablation.core.errors import NotFetchedError, SkippedError, StudyError
 from cot_ablation.core.prompt import Prompt
 from cot_ablation.core.results import Cell, Triple
 from cot_ablation.running.replay import replay
+from cot_ablation.study.plan import Plan
 from cot_ablation.study.study import Study
 
 CELL_PROPERTY = "cot_cell"
@@ -28,6 +29,7 @@ class Options:
     budget: float | None
     plan: bool
     limit: int | None
+    rounds: int | None
     scoring: str | None
     pin: bool
     report: Path | None
@@ -45,11 +47,14 @@ class Runner:
     def __repr__(self) -> str:
         return "<runner>"
 
+    def plan(self, triple: Triple) -> Plan:
+        return self.study.plan(triple, self.options.limit, self.options.rounds)
+
     def score(self, triple: Triple) -> Cell:
-        plan, original = self.study.plan(triple, self.options.limit), None
+        plan, original = self.plan(triple), None
         if triple.setting not in (*BASELINES, *CONTROLS):
             with suppress(StudyError):  # A folder of written prompts need not hold CoT's.
-                original = self.study.plan(triple._replace(setting=CHAIN_OF_THOUGHT), self.options.limit)
+                original = self.plan(triple._replace(setting=CHAIN_OF_THOUGHT))
         return replay(plan, self.options.scoring, original)
 
     def replay(self, triple: Triple) -> Cell:
@@ -94,7 +99,7 @@ class Runner:
         if report.when == "call" and self._latest:
             # On the item, properties reach --junitxml. The cell rides on this one report alone.
             item.user_properties += [
-                ("n", self._latest.n),
+                ("n", self._latest.asked),
                 ("scoring", self._latest.scoring),
                 *self._latest.metrics.items(),
             ]

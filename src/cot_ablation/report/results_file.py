@@ -10,7 +10,7 @@ from cot_ablation.analysis.claims import Finding
 from cot_ablation.analysis.conclusions import Conclusions
 from cot_ablation.analysis.effects import Effect
 from cot_ablation.analysis.experiment import Experiment
-from cot_ablation.core.results import Cell
+from cot_ablation.core.results import NOT_ASKED, Cell
 
 VERSION = 1
 
@@ -41,12 +41,13 @@ def _with_names(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _cell(cell: Cell) -> dict[str, Any]:
     return cell.triple._asdict() | {
-        "n": cell.n,
-        "draws": cell.draws,
+        "n": cell.asked,
+        "stopped_early": cell.stopped_early,
+        "draws": cell.draws_used,
         "scoring": cell.scoring,
         "scoring_version": cell.scoring_version,
         "metrics": cell.metrics,
-        "outcomes": dict(sorted(Counter(cell.samples.outcomes).items())),
+        "outcomes": dict(sorted(Counter(outcome for outcome in cell.samples.outcomes if outcome != NOT_ASKED).items())),
         "rules": dict(sorted(Counter(filter(None, cell.samples.rules)).items())),
         "traits": cell.style,
         "notes": cell.notes,

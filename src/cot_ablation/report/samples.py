@@ -10,7 +10,7 @@ import msgspec
 from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.flips import Flip, examples
 from cot_ablation.core.files import replacing
-from cot_ablation.core.results import Cell, SampleText, Triple
+from cot_ablation.core.results import NOT_ASKED, Cell, SampleText, Triple
 from cot_ablation.report.formats import Row
 
 TextSource = Callable[[Triple], Iterable[SampleText]]
@@ -40,6 +40,8 @@ class SampleWriter:
             for cell in self._cells:
                 wanted, names = self._wanted[cell.triple], cell.triple._asdict()
                 for sample, text in enumerate(texts_of(cell.triple)):
+                    if cell.samples.outcomes[sample] == NOT_ASKED:
+                        continue
                     file.write(encode(names | _line(cell, sample, text)) + b"\n")
                     if sample in wanted:
                         self._quoted[cell.triple, sample] = text
@@ -67,7 +69,7 @@ def _line(cell: Cell, sample: int, text: SampleText) -> dict[str, Any]:
     return {
         "id": cell.items.ids[index],
         "index": index,
-        "draw": draw,
+        "draw": cell.dealt[index] if cell.dealt else draw,
         "question": text.question,
         "answer": " | ".join(text.answers),
         "reply": text.reply,

@@ -22,7 +22,7 @@ class ScoreTable:
     @property
     def caption(self) -> str:
         scored = [experiment for experiment in self.experiments if experiment.cells]
-        sizes = ", ".join(f"{experiment.dataset} n = {experiment.any_cell.n}" for experiment in scored)
+        sizes = ", ".join(map(_size, scored))
         number = f"; the paper's {_PAPER_NUMBERS[self.model]}" if self.model in _PAPER_NUMBERS else ""
         return f"{scored[0].any_cell.scoring} scoring; {sizes}{number}" if scored else "no cell was scored"
 
@@ -76,7 +76,23 @@ def score_tables(experiments: list[Experiment]) -> list[ScoreTable]:
     ]
 
 
+def _size(experiment: Experiment) -> str:
+    if experiment.has_unequal_rows:
+        return f"{experiment.dataset} stopped early: compare a score only with CoT's on the same n items, beside it"
+    return f"{experiment.dataset} n = {experiment.asked}"
+
+
+def _score(experiment: Experiment, setting: str, metric: str) -> str:
+    cell, pair = experiment.cells[setting], (setting, CHAIN_OF_THOUGHT)
+    if not experiment.has_unequal_rows:
+        return score(cell.metrics[metric])
+    if setting == CHAIN_OF_THOUGHT or not experiment.can_compare(pair, metric):
+        return f"{score(cell.metrics[metric])} (n = {cell.asked})"
+    own, chain = experiment.means(pair, metric)
+    return f"{score(own)} (CoT {score(chain)}, n = {cell.asked})"
+
+
 def _entry(experiment: Experiment, setting: str, metric: str) -> str:
     if setting in experiment.cells:
-        return score(experiment.cells[setting].metrics[metric]) if experiment.has(setting, metric) else "N/A"
+        return _score(experiment, setting, metric) if experiment.has(setting, metric) else "N/A"
     return experiment.missing[setting].status if setting in experiment.missing else "not run"

@@ -11,7 +11,7 @@ from cot_ablation.analysis.effects import Effect
 from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.flips import ERROR_TYPES, error_shares
 from cot_ablation.analysis.wording import percent, points, score, span
-from cot_ablation.core.results import Cell
+from cot_ablation.core.results import NOT_ASKED, Cell
 from cot_ablation.report.first_screen import effect_cell
 from cot_ablation.report.formats import Markdown, Row, metric_label
 
@@ -147,11 +147,11 @@ def _health_row(cell: Cell) -> Row:
     counts, origin = Counter(cell.samples.outcomes), cell.provenance
     return {
         "Setting": label(cell.triple.setting),
-        "Replies": str(counts.total()),
+        "Replies": str(cell.replies),
         "Cut off": str(counts["cut off"]) if origin.has_finish_reasons else "unknown",
         "Empty": str(counts["empty"]),
         "Refused": str(counts["refused"]),
-        "No answer": str(cell.samples.extracted.count(None)),
+        "No answer": str(cell.samples.extracted.count(None) - counts[NOT_ASKED]),
         "Tokens in / out": "{:,} / {:,}".format(*origin.tokens) if origin.tokens else "unknown",
         "Cost": "N/A" if origin.cost is None else f"${origin.cost:.4f}",
         "Prompt hash": origin.prompts_hash,

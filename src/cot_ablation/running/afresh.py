@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import back_up, write_file
 from cot_ablation.models.cassette import CassetteFile, journal_of
 from cot_ablation.study.layout import WORK, cassette_path
@@ -41,12 +40,6 @@ def begin(root: Path, plans: list[Plan], say: Callable[[str], None]) -> None:
 
 
 def put_in_place(root: Path, plans: list[Plan]) -> None:
-    """All or none, so that running the command again never repeats a finished triple."""
-    for plan in plans:
-        if missing := CassetteFile(staged_path(root, plan)).missing(plan.requests()):
-            raise StudyError(
-                f"{plan.triple.id} still lacks {len(missing)} replies, so the old cassettes stay. Run again to resume."
-            )
     for plan in plans:
         staged = staged_path(root, plan)
         journal_of(plan.cassette).unlink(missing_ok=True)

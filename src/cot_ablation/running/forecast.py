@@ -23,13 +23,16 @@ _Usages = dict[tuple[str, str], Usage]
 
 def describe_cost(study: Study, plans: list[Plan], afresh: bool = False) -> str:
     rows, listings = [], []
-    for name, own in by_model(backlogs(study, plans, afresh)).items():
+    found = backlogs(study, plans, afresh)
+    for name, own in by_model(found).items():
         tariff = tariff_for(own)
         rows.append([name, *_row(own, tariff.prices if tariff else None)])
         if tariff and tariff.listed_as:
             listings.append(describe_listing(name, tariff))
     if not rows:
         return "nothing to record"
+    if any(backlog.watches and backlog.missing for backlog in found):
+        listings.append("stop_early: these figures are the most that it can take, if no effect is settled early")
     return "\n".join([tabulate(rows, _HEADERS, disable_numparse=True), *listings])
 
 
@@ -63,7 +66,7 @@ def _estimated_tokens(of_one_model: list[Backlog]) -> tuple[int, int]:
 def _usages(backlog: Backlog) -> _Usages:
     """Under `--cot-afresh`, of the cassette to be replaced too."""
     entries = backlog.cassette.interactions
-    if backlog.cassette.path != backlog.plan.cassette:
+    if backlog.is_staged:
         entries = entries | CassetteFile(backlog.plan.cassette).interactions
     replies = ((key, entry.reply) for key, entry in entries.items())
     return {key: reply.usage for key, reply in replies if reply.usage and reply.ending != "interrupted"}

@@ -19,14 +19,25 @@ def check_not_orphaning(plan: Plan) -> None:
     """Replies to a prompt that is stored nowhere else must not be paid for again."""
     if plan.has_frozen_prompt or not CassetteFile.is_at(plan.cassette):
         return
-    recorded = CassetteFile(plan.cassette).prefixes.values()
-    first_draw = plan.askers[0].prefix.transcript("")
-    if recorded and all(prefix.transcript("") != first_draw for prefix in recorded):
+    cassette = CassetteFile(plan.cassette)
+    if cassette.prefixes and not _is_made_again(plan, cassette):
         raise StudyError(
             f"{plan.cassette}: holds replies to a prompt that is not in prompts/frozen. Restore that folder, or run "
             f"`cot-ablation upgrade` to recover the prompt from the cassette, or `cot-ablation regenerate "
             f"{plan.triple.dataset}` to see what a new one would cost to record."
         )
+
+
+def _is_made_again(plan: Plan, cassette: CassetteFile) -> bool:
+    """Whether today's generator gives the recorded prompts, for the items that they were recorded with."""
+    recorded = {name: prefix.transcript("") for name, prefix in cassette.prefixes.items()}
+    made = [asker.prefix.transcript("") for asker in plan.askers]
+    if not plan.dealt:
+        return made[0] in recorded.values()
+    prompt_of = {request.text: made[plan.draw_of(sample)] for sample, request in enumerate(plan.requests())}
+    asked = {text for _, text in cassette.interactions if text in prompt_of}
+    asked_alike = {text for name, text in cassette.interactions if prompt_of.get(text) == recorded.get(name)}
+    return not set(made).isdisjoint(recorded.values()) and asked <= asked_alike
 
 
 def freeze(study: Study, triples: Iterable[Triple]) -> None:

@@ -1,20 +1,20 @@
 """Requesting the replies that a study's cassettes lack."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from cot_ablation.core.errors import StudyError
-from cot_ablation.core.results import Triple
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.models.listed_prices import Tariff
-from cot_ablation.models.source import Job, JobsInOrder
+from cot_ablation.models.source import Job
 from cot_ablation.models.spending import Budget, most_cost
 from cot_ablation.running.afresh import STAGING, begin, put_in_place
 from cot_ablation.running.backlog import Backlog, backlogs, by_model, describe_listing, tariff_for
 from cot_ablation.running.freeze import freeze
 from cot_ablation.running.locks import locked
+from cot_ablation.running.rounds import InRounds
 from cot_ablation.study.plan import Plan
 from cot_ablation.study.study import Study
 
@@ -32,32 +32,53 @@ def record(
     show: Callable[[str], None],
 ) -> None:
     """Raises `StudyError` if a model had to stop. A triple that lacks a reply is left to fail in replay."""
-    unfinished = [
-        backlog
-        for backlog in backlogs(study, plans, afresh)
-        if afresh or backlog.missing or backlog.cassette.journal.exists()
-    ]
+    found = backlogs(study, plans, afresh)
+    unfinished = [each for each in found if afresh or each.cassette.journal.exists() or not each.is_finished]
     tariffs = {name: _checked_tariff(name, own, cap, say) for name, own in by_model(unfinished).items()}
-    freeze(study, [plan.triple for plan in plans])
+    freeze(study, [backlog.plan.triple for backlog in found])
     if not unfinished:
         return
     from cot_ablation.models.dispatch import Dispatcher
 
-    pending = [backlog.plan for backlog in unfinished]
-    with locked(study.root, (plan.cassette for plan in pending), say):
+    pending = [backlog.plan for backlog in unfinished if backlog.is_staged or not afresh]
+    with locked(study.root, (backlog.plan.cassette for backlog in unfinished), say):
         if afresh:
             begin(study.root, pending, say)
         # Read again: another run may have recorded some of it while we waited.
-        jobs = {backlog.plan.triple: _job(backlog) for backlog in backlogs(study, pending, afresh)}
-        if afresh and (staged := sum(len(job.cassette.interactions) for job in jobs.values())):
-            say(f"resuming --cot-afresh with {staged} replies; to start over, delete {study.root / STAGING}")
+        jobs = {_job(backlog): backlog for backlog in backlogs(study, pending, afresh)}
+        staged = [backlog for backlog in jobs.values() if backlog.is_staged]
+        if replies := sum(len(backlog.cassette.interactions) for backlog in staged):
+            say(f"resuming --cot-afresh with {replies} replies; to start over, delete {study.root / STAGING}")
         assignments = [_assignment(study, name, tariff, jobs, afresh) for name, tariff in tariffs.items()]
         dispatcher = Dispatcher(assignments, Budget(cap), say, show)
-        dispatcher.run()
-        say(dispatcher.progress())
+        try:
+            dispatcher.run()
+            say(dispatcher.progress())
+        finally:
+            if not afresh:
+                _say_what_is_whole(jobs.values(), say)
         _conclude(study, dispatcher.lanes, jobs, say)
         if afresh:
+            _check_finished(staged)
             put_in_place(study.root, pending)
+
+
+def _say_what_is_whole(found: Iterable[Backlog], say: Callable[[str], None]) -> None:
+    for name, own in by_model(backlog for backlog in found if not backlog.is_finished).items():
+        if whole := min(backlog.whole_rounds for backlog in own):
+            say(
+                f"{name}: every setting is recorded up to round {whole}. To report on that much, "
+                f"give --cot-rounds {whole} in place of --cot-record."
+            )
+
+
+def _check_finished(staged: list[Backlog]) -> None:
+    """All are put in place or none, so that running the command again never repeats a finished triple."""
+    for backlog in staged:
+        if not backlog.is_finished:
+            raise StudyError(
+                f"{backlog.plan.triple.id} still lacks replies, so the old cassettes stay. Run again to resume."
+            )
 
 
 def _checked_tariff(name: str, own: list[Backlog], cap: float | None, say: Callable[[str], None]) -> Tariff | None:
@@ -80,18 +101,16 @@ def _job(backlog: Backlog) -> Job:
     return Job(backlog.cassette, backlog.missing, len(keys), has_reply)
 
 
-def _assignment(study: Study, name: str, tariff: Tariff | None, jobs: dict[Triple, Job], afresh: bool) -> "Assignment":
+def _assignment(study: Study, name: str, tariff: Tariff | None, jobs: dict[Job, Backlog], afresh: bool) -> "Assignment":
     from cot_ablation.models.lane import Assignment
 
     model = study.models[name]
-    own = [job for triple, job in jobs.items() if triple.model == name]
-    # A context that is too small then shows at the first request, before anything else is paid for.
-    own.sort(key=lambda job: job.missing[0].prefix.length if job.missing else 0, reverse=True)
+    own = {job: backlog for job, backlog in jobs.items() if backlog.plan.triple.model == name}
     served = {served for job in own for served in job.cassette.served_as(model.model)}
     if not served and not afresh:
         served = next(filter(None, (cassette.served_as(model.model) for cassette in _cassettes(study, name))), set())
     start_over = f"delete {study.root / STAGING} to start over" if afresh else "record the new one with --cot-afresh"
-    return Assignment(name, model, tariff, own, JobsInOrder(own), served, start_over)
+    return Assignment(name, model, tariff, list(own), InRounds(own), served, start_over)
 
 
 def _cassettes(study: Study, model: str) -> Iterator[CassetteFile]:
@@ -101,9 +120,10 @@ def _cassettes(study: Study, model: str) -> Iterator[CassetteFile]:
                 yield CassetteFile(study.cassette(triple))
 
 
-def _conclude(study: Study, lanes: "list[Lane]", jobs: dict[Triple, Job], say: Callable[[str], None]) -> None:
+def _conclude(study: Study, lanes: "list[Lane]", jobs: dict[Job, Backlog], say: Callable[[str], None]) -> None:
     stopped = {lane.assignment.name: lane.stop_reason for lane in lanes if lane.stop_reason}
-    for triple, job in jobs.items():
+    for job, backlog in jobs.items():
+        triple = backlog.plan.triple
         if job.failure and triple.model not in stopped:
             say(f"{triple.id}: an item got no reply, because {job.failure}")
     lines = [f"recording stopped: {name}: {reason}" for name, reason in stopped.items()]

@@ -13,13 +13,14 @@ from cot_ablation.analysis.reply_style import calculation_style, prose_style
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint
 from cot_ablation.core.problem import Problem
-from cot_ablation.core.results import LEFT_OUT, Cell, Column, Outcome, Provenance, Samples, SampleText, mean
+from cot_ablation.core.results import LEFT_OUT, NOT_ASKED, Cell, Column, Outcome, Provenance, Samples, SampleText, mean
 from cot_ablation.models.cassette import CassetteFile, Interaction
 from cot_ablation.models.playback import Playback
 from cot_ablation.models.reply import Reply
 from cot_ablation.models.request import layout_of
 from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.reply_faults import ReplyFaults
+from cot_ablation.running.watch import rounds_to_replay, rule_of, whole_rounds
 from cot_ablation.scoring.score import Attempt
 from cot_ablation.scoring.tasks import SCORING_VERSIONS
 from cot_ablation.scoring.thinking import split_thinking
@@ -27,7 +28,7 @@ from cot_ablation.study.plan import Plan
 
 
 def replay(plan: Plan, scoring: str | None = None, original: Plan | None = None) -> Cell:
-    """Raises `StudyError` unless every item has a reply, and all but a few were accepted.
+    """Raises `StudyError` unless every item up to where it stops has a reply, and all but a few were accepted.
 
     Copying is measured against the `original`, CoT's plan.
     """
@@ -36,17 +37,28 @@ def replay(plan: Plan, scoring: str | None = None, original: Plan | None = None)
         raise StudyError(f"`{scoring}` scoring does not cover the task of {plan.triple.dataset}")
     tally = _Tally(plan, scoring, original)
     with Playback(plan.cassette) as playback:
-        for problem, entry in _recorded(plan, playback):
-            tally.add(problem, entry)
+        rounds = rounds_to_replay(plan, playback) if plan.stopping else None
+        for sample, (problem, request) in enumerate(plan.samples()):
+            if rounds is not None and plan.round_of(sample) >= rounds:
+                tally.pass_over()
+            elif entry := playback.get(request):
+                tally.add(problem, entry)
+            else:
+                raise _miss(plan, sample)
     tally.faults.check()
-    return tally.cell(playback.source)
+    return tally.cell(playback.source, rule_of(plan).shares[rounds - 1] if rounds else 1.0)
 
 
 def sample_texts(plan: Plan) -> Iterator[SampleText]:
+    """One for each sample. That of an item which was not asked has no reply."""
     with Playback(plan.cassette) as playback:
-        for problem, entry in _recorded(plan, playback):
-            visible, thinking = split_thinking(entry.reply.text)
-            yield SampleText(problem.question, problem.answers, visible, entry.reply.thinking or thinking)
+        for sample, (problem, request) in enumerate(plan.samples()):
+            reply = playback.reply(request)
+            if reply is None and not plan.stopping:
+                raise _miss(plan, sample)
+            reply = reply or Reply("")
+            visible, thinking = split_thinking(reply.text)
+            yield SampleText(problem.question, problem.answers, visible, reply.thinking or thinking)
 
 
 def _replies_so_far(plan: Plan) -> Iterator[str]:
@@ -54,30 +66,26 @@ def _replies_so_far(plan: Plan) -> Iterator[str]:
         yield from (entry.reply.text for entry in map(playback.get, plan.requests()) if entry)
 
 
-def _recorded(plan: Plan, playback: Playback) -> Iterator[tuple[Problem, Interaction]]:
-    for problem, request in plan.samples():
-        entry = playback.get(request)
-        if entry is None:
-            raise _miss(plan, problem)
-        yield problem, entry
-
-
-def _miss(plan: Plan, problem: Problem) -> StudyError:
+def _miss(plan: Plan, sample: int) -> StudyError:
     check_not_orphaning(plan)
     cassette = CassetteFile(plan.cassette)
-    missing = cassette.missing(plan.requests())
-    index = plan.items.problems.index(problem)
+    problem, request = plan.sample(sample)
     remedy = f'pytest evals --cot-record -k "[{plan.triple.id}]"'
     if plan.model.release:
         remedy = "cot-ablation fetch"
+    elif plan.items.inherited_deal:
+        remedy += f" --cot-rounds {len(plan.rounds)}"
     elif plan.limit:
         remedy += f" --cot-limit {plan.limit}"
-    cause = cassette.explain_miss(missing[0]) if missing else "it was recorded during this run"
-    return StudyError(
-        f"{plan.cassette}: no reply to {len(missing)} of {len(plan.askers) * len(plan.items.problems)} requests.\n"
-        f"The first is item {index}, {problem.question[:100]!r}: {cause}.\n"
-        f"To record what is missing: {remedy}"
-    )
+    cause = cassette.explain_miss(request) if cassette.missing([request]) else "it was recorded during this run"
+    lines = [
+        f"{plan.cassette}: no reply to {len(cassette.missing(plan.requests()))} of {plan.size} requests.",
+        f"The first is item {sample % len(plan.items.problems)}, {problem.question[:100]!r}: {cause}.",
+        f"To record what is missing: {remedy}",
+    ]
+    if whole := whole_rounds(plan, cassette.usable_reply):
+        lines.append(f"It is whole up to round {whole}. To report on no more than that, add: --cot-rounds {whole}")
+    return StudyError("\n".join(lines))
 
 
 class _Columns(dict[str, Column]):
@@ -102,8 +110,7 @@ class _Tally:
         self.copies = CopyCounter(draws, original.askers[0].prompt) if original else None
         self.scorer = plan.task.scorers[scoring]
         self.style_of = calculation_style if plan.task.calculates else prose_style
-        size = len(plan.askers) * len(plan.items.problems)
-        self.samples, self.scores, self.styles = Samples(), _Columns(size), _Columns(size)
+        self.samples, self.scores, self.styles = Samples(), _Columns(plan.size), _Columns(plan.size)
         self.served: set[str | None] = set()
         self.has_finish_reasons = False
         self.tokens = {"prompt": 0, "completion": 0, "cached": 0, "cache_write": 0}
@@ -112,6 +119,12 @@ class _Tally:
         # Two draws that came out the same share their requests, which were paid for once.
         prefixes = [asker.prefix.id for asker in plan.askers]
         self.paid_draws = {prefixes.index(prefix) for prefix in prefixes}
+
+    def pass_over(self) -> None:
+        self.samples.extracted.append(None)
+        self.samples.rules.append(None)
+        self.samples.outcomes.append(NOT_ASKED)
+        self.samples.digests.append(0)
 
     def add(self, problem: Problem, entry: Interaction) -> None:
         reply, samples = entry.reply, self.samples
@@ -138,17 +151,17 @@ class _Tally:
             samples.overlooked.add(sample)
         self.served.add(reply.model)
         self.has_finish_reasons |= bool(reply.finish_reason)
-        draw = sample // len(self.plan.items.problems)
+        draw = self.plan.draw_of(sample)
         if self.copies:
             self.copies.add(draw, text, problem.question)
-        if reply.usage and draw in self.paid_draws:
+        if reply.usage and (self.plan.dealt or draw in self.paid_draws):
             self.tokens["prompt"] += reply.usage.prompt
             self.tokens["completion"] += reply.usage.completion
             self.tokens["cached"] += reply.usage.cached
             self.tokens["cache_write"] += reply.usage.cache_write
             self.listed_costs.append(reply.cost)
 
-    def cell(self, source: str | None) -> Cell:
+    def cell(self, source: str | None, alpha_share: float) -> Cell:
         plan = self.plan
         scored = [plan.task.metrics.answer] if plan.triple.setting == STANDARD else sorted(self.scores)
         style = {name: mean(self.styles[name]) or 0.0 for name in sorted(self.styles)}
@@ -167,6 +180,8 @@ class _Tally:
             style=style,
             notes=(*plan.notes, *self.faults.notes()),
             margin=plan.margin,
+            dealt=plan.dealt,
+            alpha_share=alpha_share,
         )
 
     def _provenance(self, source: str | None) -> Provenance:

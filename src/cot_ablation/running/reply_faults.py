@@ -27,7 +27,7 @@ class ReplyFaults:
             case "unknown":
                 self._unknown[reply.finish_reason] += 1
         if reply.usage and self._plan.model.detect_truncation:
-            prefix = self._plan.askers[sample // len(self._plan.items.problems)].prefix
+            prefix = self._plan.askers[self._plan.draw_of(sample)].prefix
             self._truncated += are_too_few(reply.usage.prompt, Request(prefix, problem.question))
 
     def check(self) -> None:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from cot_ablation.ablation.exemplar import FALLACIES
-from cot_ablation.ablation.settings import SETTINGS
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, SETTINGS, setting_of
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.files import check_choices, check_version, convert, parse_toml, read_text
 from cot_ablation.datasets.config import FILE_KEYS, Dataset
@@ -96,11 +96,22 @@ def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
     _check_reading(dataset, where)
     _check_names([*SETTINGS, *dataset.written_prompts], where)
     check_choices("setting", dataset.settings or (), [*SETTINGS, *dataset.written_prompts], where)
+    _check_stopping(dataset, where)
     check_choices("fallacy", dataset.fallacies or (), FALLACIES, where)
     files = [("fixtures", dataset.path), ("fixtures", dataset.donors), ("prompts", dataset.prompts)]
     for folder, relative in (*files, *(("prompts", file) for file in dataset.written_prompts.values())):
         if relative is not None and not (root / folder / relative).exists() and not _awaits_fetch(root, relative):
             raise StudyError(f"{where}: no such file: {root / folder / relative}")
+
+
+def _check_stopping(dataset: Dataset, where: str) -> None:
+    if not dataset.stop_early or dataset.settings is None:
+        return
+    if CHAIN_OF_THOUGHT not in (*dataset.settings, *dataset.written_prompts):
+        raise StudyError(f"{where}: `stop_early` compares each setting with {CHAIN_OF_THOUGHT}; add it to `settings`")
+    for setting in dataset.settings:
+        if setting_of(setting).baseline not in (None, CHAIN_OF_THOUGHT):
+            raise StudyError(f"{where}: `stop_early` cannot judge {setting}, whose baseline is not {CHAIN_OF_THOUGHT}")
 
 
 def _check_reading(dataset: Dataset, where: str) -> None:

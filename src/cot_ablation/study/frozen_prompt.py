@@ -44,6 +44,8 @@ class FrozenPrompt(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True
     notes: tuple[str, ...] = ()
     digest: str = ""
     """Of the whole prompt as it was generated."""
+    in_rounds: bool = False
+    """Whether it is one of the draws that the rounds share out. A lone draw that was recorded stays alone."""
     layout: Layout
     source: Source
     exemplar: tuple[Entry, ...] = ()

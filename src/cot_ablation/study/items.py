@@ -13,6 +13,7 @@ from cot_ablation.core.results import Items
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.load import Loaded, generate, wanted_size, without_repeats
 from cot_ablation.scoring.gold import read_gold
+from cot_ablation.study.deal import Deal, deal
 from cot_ablation.study.layout import frozen_items_folder
 
 VERSION = 1
@@ -38,6 +39,19 @@ class ItemList:
     notes: tuple[str, ...] = ()
     to_freeze: list[FrozenItem] | None = None
     """What the frozen file must hold, if it does not yet."""
+    seed: int = 0
+    inherited_deal: Deal | None = None
+
+    @cached_property
+    def deal(self) -> Deal:
+        return self.inherited_deal or deal(self.problems, self.seed)
+
+    def first(self, count: int) -> "ItemList":
+        return self if count >= len(self.problems) else ItemList(self.problems[:count], self.notes, seed=self.seed)
+
+    def first_rounds(self, count: int) -> "ItemList":
+        problems = [problem for problem, number in zip(self.problems, self.deal.rounds, strict=True) if number < count]
+        return ItemList(problems, self.notes, inherited_deal=self.deal.first_rounds(count))
 
     @cached_property
     def summary(self) -> Items:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import msgspec
+
 from cot_ablation.ablation.controls import make_control
 from cot_ablation.ablation.exemplar import FALLACIES, Exemplar, ExemplarSet
 from cot_ablation.ablation.generate import PromptMaker, check_written
@@ -20,6 +22,7 @@ from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.load import read_problems
 from cot_ablation.scoring.tasks import TASKS
 from cot_ablation.study.configuration import require_fetched
+from cot_ablation.study.deal import DRAWS
 from cot_ablation.study.frozen_prompt import FrozenPrompt, Source, read_frozen_prompt
 from cot_ablation.study.layout import frozen_prompts_folder
 
@@ -31,6 +34,7 @@ class Draw:
     to_freeze: FrozenPrompt | None = None
     """What the frozen file must hold, if there is none yet."""
     profiles: tuple[Profile, ...] = ()
+    in_rounds: bool = False
 
 
 class DatasetPrompts:
@@ -65,8 +69,13 @@ class DatasetPrompts:
     def has_draws(self, setting: str) -> bool:
         return self.is_ablation(setting) or (setting == REORDERED and self.written(setting) is None)
 
+    def is_in_rounds(self, setting: str) -> bool:
+        """Whether each round has a draw of its own."""
+        return self.config.draws is None and self.has_draws(setting) and self.draw(setting, 0).in_rounds
+
     def draws(self, setting: str) -> list[Draw]:
-        count = self.config.draws if self.has_draws(setting) else 1
+        stated = self.config.draws if self.has_draws(setting) else None
+        count = DRAWS if self.is_in_rounds(setting) else stated or 1
         return [self.draw(setting, number) for number in range(count)]
 
     def draw(self, setting: str, number: int) -> Draw:
@@ -86,7 +95,7 @@ class DatasetPrompts:
             return self.generate(setting, number)
         frozen = read_frozen_prompt(path)
         self._check_source(frozen.source, setting)
-        return Draw(frozen.prompt, (*frozen.notes, *self._edits(frozen, setting, path)))
+        return Draw(frozen.prompt, (*frozen.notes, *self._edits(frozen, setting, path)), in_rounds=frozen.in_rounds)
 
     def generate(self, setting: str, seed: int) -> Draw:
         if setting in CONTROLS:
@@ -96,7 +105,9 @@ class DatasetPrompts:
         else:
             made = self._maker.make(SETTINGS[setting], seed)
         frozen = FrozenPrompt.of(made.prompt, self.source(setting), made.notes)
-        return Draw(made.prompt, made.notes, frozen, made.profiles)
+        in_rounds = self.config.draws is None and self.has_draws(setting)
+        frozen = msgspec.structs.replace(frozen, in_rounds=in_rounds)
+        return Draw(made.prompt, made.notes, frozen, made.profiles, in_rounds)
 
     @cached_property
     def _maker(self) -> PromptMaker:

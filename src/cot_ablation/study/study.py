@@ -1,9 +1,12 @@
 """A study's folders as triples, each with its plan."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-from cot_ablation.ablation.settings import CONTROLS, TABLE_2
+from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, CONTROLS, TABLE_2
 from cot_ablation.ablation.sources import read_written_prompt
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.results import Triple
@@ -11,6 +14,7 @@ from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.load import Loaded, load_file, without_exemplars
 from cot_ablation.datasets.options import OptionStyle
 from cot_ablation.datasets.refusals import line
+from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.models.request import Asker
 from cot_ablation.scoring.answer_form import AnswerForm
 from cot_ablation.scoring.tasks import TASKS
@@ -19,7 +23,7 @@ from cot_ablation.study.answer_forms import answer_form_of
 from cot_ablation.study.configuration import load_datasets, load_models, require_fetched
 from cot_ablation.study.items import ItemList, frozen_items_path, generated_items, read_frozen_items, sampled_items
 from cot_ablation.study.layout import DATASETS, MODELS, cassette_path
-from cot_ablation.study.plan import Plan
+from cot_ablation.study.plan import Plan, Stopping
 from cot_ablation.study.prompts import DatasetPrompts, Draw
 from cot_ablation.study.shown import option_style, shown_questions
 
@@ -60,12 +64,13 @@ class Study:
     def cassette(self, triple: Triple) -> Path:
         return cassette_path(self.root / "cassettes", triple)
 
-    def plan(self, triple: Triple, limit: int | None = None) -> Plan:
-        items = self.items_of(triple)
-        if limit is not None and limit < len(items.problems):
-            items = ItemList(items.problems[:limit], items.notes)
-        else:
-            limit = None
+    def plan(self, triple: Triple, limit: int | None = None, rounds: int | None = None) -> Plan:
+        """On the first `limit` items, and of those on the first `rounds`."""
+        whole = self.items_of(triple)
+        first = whole.first(limit) if limit else whole
+        items = first.first_rounds(rounds) if rounds else first
+        # The looks are those of the whole dataset, so a trial on a few items has none.
+        stops = self.config_of(triple).stop_early and first is whole
         model, draws = self.models[triple.model], self._draws_of(triple)
         if model.release:
             model = release.model_as_run(triple)
@@ -78,12 +83,30 @@ class Study:
             model=model,
             items=items,
             askers=[Asker(model, draw.prompt) for draw in draws],
+            dealt=items.deal.draws if self._is_in_rounds(triple) else None,
             cassette=self.cassette(triple),
-            limit=limit,
+            limit=len(items.problems) if len(items.problems) < len(whole.problems) else None,
             notes=(*items.notes, *dict.fromkeys(note for draw in draws for note in draw.notes)),
             has_frozen_prompt=draws[0].to_freeze is None,
             margin=self.config_of(triple).margin,
+            stopping=self._stopping(triple, rounds) if stops else None,
         )
+
+    def _is_in_rounds(self, triple: Triple) -> bool:
+        return not self.models[triple.model].release and self.prompts[triple.dataset].is_in_rounds(triple.setting)
+
+    def _stopping(self, triple: Triple, rounds: int | None) -> Stopping | None:
+        baseline = triple._replace(setting=CHAIN_OF_THOUGHT)
+        settings = self.settings(triple.dataset, triple.model)
+        rivals = [triple._replace(setting=name) for name in settings if name != baseline.setting]
+
+        def recorded_rivals() -> Iterator[Plan]:
+            for rival in rivals:
+                if CassetteFile.is_at(self.cassette(rival)):
+                    with suppress(StudyError):  # Its own test names the fault.
+                        yield self.plan(rival, rounds=rounds)
+
+        return Stopping(len(rivals), lambda: self.plan(baseline, rounds=rounds), recorded_rivals) if rivals else None
 
     def _draws_of(self, triple: Triple) -> list[Draw]:
         if not self.models[triple.model].release:
@@ -109,7 +132,7 @@ class Study:
     def _cached_items(self, name: str, config: Dataset) -> ItemList:
         key = (name, repr(config))
         if key not in self._items:
-            self._items[key] = self._load_items(name, config)
+            self._items[key] = replace(self._load_items(name, config), seed=config.seed)
         return self._items[key]
 
     def _load_items(self, name: str, config: Dataset) -> ItemList:

@@ -65,7 +65,7 @@ class Recovery:
         count = 0
         for setting in due:
             candidates = self._candidates(setting)
-            draws = self.prompts.config.draws if self.prompts.has_draws(setting) else 1
+            draws = (self.prompts.config.draws or 1) if self.prompts.has_draws(setting) else 1
             chosen = self._as_noted(candidates, draws) or candidates[:draws]
             if len(candidates) > draws and SETTINGS[setting].operators and not self._is_noted(chosen):
                 yield f"{self.dataset}, {setting}: of {len(candidates)} recorded prompts, took the likeliest"
