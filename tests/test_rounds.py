@@ -173,6 +173,8 @@ def test_drawn_ablations_stop_only_after_several_draws(study, server):
     study.record().assert_outcomes(passed=2)
     assert 3 <= cells(study)[PAIR[1]]["draws"] <= 5
     assert comparison(study, PAIR[1])["effect"] == "hurts"
+    details = (study.out.folder / "pages/m,sums.details.md").read_text(encoding="utf-8")
+    assert f"\n| 1 | {cells(study)[PAIR[1]]['n']} |" in details, "the table of depths counts what was asked"
 
 
 def test_a_row_fails_without_the_baseline_replies_that_decide_its_stop(study, server):

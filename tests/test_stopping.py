@@ -49,7 +49,7 @@ def rows_of(baseline, settings, dealt_as, rule, has_draws=True):
 
 
 def findings(rows):
-    """For each row -1, 1, or 0 if it shows no effect."""
+    """For each row -1, 1, or 0 if it shows no effect that survives Holm's correction."""
     corrected = holm([row.p_value for row in rows])
     return np.sign([row.difference.value for row in rows]) * (np.array(corrected) < ALPHA)
 
@@ -88,11 +88,14 @@ def test_intervals_cover_and_a_study_without_effects_seldom_reports_one(items, s
         intervals = (row.difference.interval() for row in rows)
         covered.append([low <= truth <= high for truth, (low, high) in zip(EFFECTS, intervals, strict=True)])
         shown.append(findings(rows)[EFFECTS.index(-0.3)] < 0)
-    alarms = [findings(rows).any() for rows in simulated(items, spread, [0.0] * 8, stop_early, has_draws)]
+    without_effects = list(simulated(items, spread, [0.0] * 8, stop_early, has_draws))
+    alarms = [findings(rows).any() for rows in without_effects]
+    uncorrected = [any(max(row.p_value, row.difference.p_value) < ALPHA for row in rows) for rows in without_effects]
     coverage, worst = np.mean(covered), np.mean(covered, axis=0).min()
     print(
         f"\n{items} items, spread {spread}, {stop_early=}, {has_draws=}: coverage {coverage:.1%} "
-        f"({worst:.1%} for the worst effect), false findings {np.mean(alarms):.1%}, -30 found {np.mean(shown):.0%}"
+        f"({worst:.1%} for the worst effect), false findings {np.mean(alarms):.1%} "
+        f"({np.mean(uncorrected):.1%} before Holm's correction), -30 found {np.mean(shown):.0%}"
     )
     assert coverage >= 0.93
     assert np.mean(alarms) <= 0.06
@@ -146,7 +149,7 @@ def test_on_the_papers_replies_half_of_the_requests_find_the_same_effects(paper_
     assert np.mean(kept) >= 0.95
 
 
-@pytest.mark.parametrize(("model", "seed"), zip(MODELS, (3, 4), strict=True))
+@pytest.mark.parametrize(("model", "seed"), [(MODELS[0], 3), (MODELS[1], 4)])
 def test_a_recording_of_the_papers_replies_makes_the_requests_that_the_rule_does(
     paper, paper_rows, study, server, model, seed
 ):

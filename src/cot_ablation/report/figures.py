@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from cot_ablation.ablation.settings import PAPER_ABLATIONS, label
 from cot_ablation.analysis.conclusions import Assessment
-from cot_ablation.analysis.depth import depth_scores, depth_settings
+from cot_ablation.analysis.depth import depth_scores, depth_settings, items_by_depth
 from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.wording import points
 from cot_ablation.report.formats import metric_label
@@ -123,9 +123,7 @@ def _by_depth(axes: Axes, experiment: Experiment) -> None:
             list(scores), 100 * np.array(list(scores.values())), color=colour, marker=marker, label=label(setting)
         )
     ticks = list(scores)[:: math.ceil(len(scores) / 10) or 1]
-    axes.set_xticks(
-        ticks, [f"{depth} ({experiment.any_cell.items.depths.count(depth)})" for depth in ticks], fontsize=8
-    )
+    axes.set_xticks(ticks, [f"{depth} ({items_by_depth(experiment)[depth]})" for depth in ticks], fontsize=8)
     axes.set(ylim=(0, 120), yticks=(0, 50, 100), title=_title(experiment), ylabel=metric_label(experiment.inter_metric))
     axes.set_xlabel("Reasoning depth (items)")
     axes.legend(frameon=False, loc="upper center", ncols=2, fontsize=8, borderaxespad=0)

@@ -78,7 +78,7 @@ def score_tables(experiments: list[Experiment]) -> list[ScoreTable]:
 
 def _size(experiment: Experiment) -> str:
     if experiment.has_unequal_rows:
-        return f"{experiment.dataset} stopped early: compare a score only with CoT's on the same n items, beside it"
+        return f"{experiment.dataset} stopped early: compare only rows of the same n, or a score with CoT's beside it"
     return f"{experiment.dataset} n = {experiment.asked}"
 
 
@@ -86,7 +86,7 @@ def _score(experiment: Experiment, setting: str, metric: str) -> str:
     cell, pair = experiment.cells[setting], (setting, CHAIN_OF_THOUGHT)
     if not experiment.has_unequal_rows:
         return score(cell.metrics[metric])
-    if setting == CHAIN_OF_THOUGHT or not experiment.can_compare(pair, metric):
+    if not experiment.can_compare(pair, metric) or cell.asked == experiment.cells[CHAIN_OF_THOUGHT].asked:
         return f"{score(cell.metrics[metric])} (n = {cell.asked})"
     own, chain = experiment.means(pair, metric)
     return f"{score(own)} (CoT {score(chain)}, n = {cell.asked})"

@@ -6,7 +6,7 @@ from collections import Counter
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, STANDARD, label
 from cot_ablation.analysis.aspects import ASPECTS, dependence
 from cot_ablation.analysis.conclusions import Assessment
-from cot_ablation.analysis.depth import depth_scores, depth_settings
+from cot_ablation.analysis.depth import depth_scores, depth_settings, items_by_depth
 from cot_ablation.analysis.effects import Effect
 from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.flips import ERROR_TYPES, error_shares
@@ -97,7 +97,7 @@ def _depth_rows(experiment: Experiment) -> list[Row]:
         for setting in depth_settings(experiment):
             heading = f"{metric_label(metric)}, {'CoT' if setting == CHAIN_OF_THOUGHT else 'invalid'}"
             series[heading] = depth_scores(experiment, setting, metric)
-    counts = Counter(experiment.any_cell.items.depths)
+    counts = items_by_depth(experiment)
     return [
         {"Depth": str(depth), "Items": str(counts[depth])}
         | {name: score(by[depth]) if depth in by else "N/A" for name, by in series.items()}
