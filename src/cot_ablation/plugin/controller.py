@@ -1,9 +1,8 @@
-"""What only the main process does: record, gather the workers' results, gate them and report."""
+"""What only the main process does: prepare the run, gather the workers' results, gate them and report."""
 
 import gc
 import os
 import pickle
-import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,16 +12,13 @@ import pytest
 
 from cot_ablation.ablation.settings import BASELINES, CONTROLS
 from cot_ablation.analysis.gate_outcome import Gate
-from cot_ablation.core.errors import NotFetchedError, StudyError
+from cot_ablation.core.errors import StudyError
 from cot_ablation.core.paths import own_or_bundled
 from cot_ablation.core.results import Cell, Items, Missing, SampleText, Triple
 from cot_ablation.plugin import alarms
+from cot_ablation.plugin.preparation import Preparation
 from cot_ablation.plugin.worker import CELL_PROPERTY, Runner
-from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.replay import sample_texts
-from cot_ablation.study.plan import Plan
-
-_PLAIN_PROGRESS_SECONDS = 10
 
 
 @contextmanager
@@ -50,7 +46,6 @@ class Controller:
         self.gate = Gate()
         self.summary: list[str] = []
         self.faults: list[str] = []
-        self._last_progress = time.monotonic()
 
     def pytest_report_header(self) -> list[str]:
         option = self.config.option
@@ -77,79 +72,17 @@ class Controller:
     def _begin(self, nodeids: Iterable[str]) -> None:
         chosen = set(map(self._triple_of, nodeids))
         selected = [triple for triple in self.study.triples if triple in chosen]
-        self._check_files(selected)
-        plans = self._plans(selected) if self.options.record or self.options.plan else []
+        preparation = Preparation(self.config, self.runner)
+        preparation.check_files(selected)
+        plans = preparation.plans(selected) if self.options.record or self.options.plan else []
         if self.options.plan:
-            from cot_ablation.running.forecast import describe_cost
-
-            try:
-                self._say("\n" + describe_cost(self.study, plans, self.options.afresh))
-            except StudyError as error:
-                raise pytest.UsageError(str(error)) from None
+            preparation.show_cost(plans)
             selected = []
         self.selected = selected
-        if self.options.record and selected:
-            self._record(plans)
-
-    def _check_files(self, triples: list[Triple]) -> None:
-        """If nothing can run, say why once. Otherwise a faulty dataset fails its own triples, and stops no other."""
-        faults: dict[str, str] = {}
-        is_any_sound = False
-        for triple in triples:
-            try:
-                if triple.dataset not in faults:
-                    self.study.check_files(triple)
-                    is_any_sound = True
-            except NotFetchedError:
-                continue
-            except StudyError as error:
-                faults[triple.dataset] = str(error)
-        if faults and not is_any_sound:
-            raise pytest.UsageError("\n".join(dict.fromkeys(faults.values())))
-
-    def _plans(self, triples: list[Triple]) -> list[Plan]:
-        plans, reasons = [], []
-        for triple in triples:
-            try:
-                plan = self.runner.plan(triple)
-                check_not_orphaning(plan)
-                plans.append(plan)
-            except NotFetchedError:
-                continue
-            except StudyError as error:
-                reasons.append(f"left out of the recording: {error}")
-        for reason in dict.fromkeys(reasons):
-            self._say(reason)
-        return plans
-
-    def _record(self, plans: list[Plan]) -> None:
-        """One event loop for all triples keeps `concurrency`, rate limits and the budget exact."""
-        from cot_ablation.running.record import record
-
-        try:
-            afresh, cap = self.options.afresh, self.options.budget
-            record(self.study, plans, afresh=afresh, cap=cap, say=self._say, show=self._show_progress)
-        except (StudyError, OSError) as error:
-            self._say(f"\n{error}")
+        if self.options.record and selected and not preparation.record(plans):
             for plan in plans:
                 self.missing[plan.triple] = Missing(plan.triple, "not run", "the recording stopped")
             pytest.exit("the recording is incomplete", returncode=pytest.ExitCode.TESTS_FAILED)
-
-    def _say(self, line: str) -> None:
-        if terminal := self.config.pluginmanager.get_plugin("terminalreporter"):
-            if terminal.isatty():
-                terminal.rewrite("", erase=True)
-                terminal.rewrite("")
-            terminal.write(f"{line}\n", flush=True)
-
-    def _show_progress(self, line: str) -> None:
-        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
-        if terminal and terminal.isatty():
-            terminal.rewrite(line, erase=True)
-            terminal.flush()
-        elif time.monotonic() - self._last_progress >= _PLAIN_PROGRESS_SECONDS:
-            self._last_progress = time.monotonic()
-            self._say(line)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         triple = self._triple_of(report.nodeid)
