@@ -174,3 +174,31 @@ def test_every_cell_and_every_pin_is_accounted_for(study):
         unused(study).items()
         > {"invalid_reasoning": "cell failed", "chain_of_thought": "made under robust scoring"}.items()
     )
+
+
+@pytest.mark.parametrize("stop_early", [False, True])
+def test_a_study_in_rounds_is_gated_on_the_items_that_both_sides_asked(study, server, stop_early):
+    study.configure(items=200, settings=THREE, dataset={"draws": None, "stop_early": stop_early}, concurrency=16)
+    server.script = lambda call: share(0.9 if " = " in call.prompt else 0.2)(call)
+    study.record("--cot-pin")
+    for options in ([], ["--cot-rounds", "2"]):
+        study.run(*options).assert_outcomes(passed=3)
+        assert {status for status, _ in gated(study).values()} == {"matches"}
+
+    server.script = share(0.2)
+    study.record("--cot-afresh").assert_outcomes(failed=2, passed=3)
+    status, items = gated(study)["standard"]
+    assert (status, items < 200) == ("matches", stop_early)
+
+
+def test_an_edit_that_moves_where_a_row_stops_is_still_an_edit(study, server):
+    server.script = lambda call: share(0.9 if " = " in call.prompt else 0.6)(call)
+    for stop_early in (False, True):
+        study.configure(items=200, settings=THREE[:2], dataset={"stop_early": stop_early}, concurrency=16)
+        study.record("--cot-pin")
+    asked = len(study.out.samples)
+    cassette = study.cassette("standard")
+    cassette.write_text(cassette.read_text().replace("pears. The answer is ", "pears. The answer is 9"))
+    study.run()
+    status, items = gated(study)["standard"]
+    assert (status, 2 * items < asked) == ("edited", True)

@@ -10,7 +10,9 @@ import msgspec
 
 from cot_ablation.analysis.pin_file import Pin, PinFile, Scores, rounded
 from cot_ablation.core.errors import StudyError
-from cot_ablation.core.results import LEFT_OUT, Cell
+from cot_ablation.core.results import LEFT_OUT, NOT_ASKED, Cell
+
+_NO_REPLY = "00000000"
 
 
 class Change(NamedTuple):
@@ -27,7 +29,7 @@ class Pairing:
     pinned_items: int
     scores: Scores
     places: list[tuple[int, int]]
-    """For each item in common, its place in the cell and in the pin."""
+    """For each item that both asked, its place in the cell and in the pin."""
 
     def _samples(self) -> Iterator[tuple[int, int]]:
         for draw in range(self.cell.draws):
@@ -39,8 +41,8 @@ class Pairing:
         """An edited reply keeps its digest, and so counts as the same recording."""
         if self.has_other_prompts:
             return False
-        digests, pinned = self.cell.samples.digests, self.pin.replies
-        return all(f"{digests[own]:08x}" == pinned[8 * other : 8 * other + 8] for own, other in self._samples())
+        digests = self.cell.samples.digests
+        return all(f"{digests[own]:08x}" == _digest(self.pin, other) for own, other in self._samples())
 
     @property
     def has_other_prompts(self) -> bool:
@@ -61,6 +63,10 @@ class Pairing:
         return [change for change in found if self.cell.samples.outcomes[change.sample] not in LEFT_OUT]
 
 
+def _digest(pin: Pin, sample: int) -> str:
+    return pin.replies[8 * sample : 8 * sample + 8]
+
+
 def pair(cell: Cell, pins: PinFile) -> Pairing | None:
     """None unless the cell has a pin. There may be no item in common."""
     pin = pins.pin_for(cell)
@@ -73,8 +79,10 @@ def pair(cell: Cell, pins: PinFile) -> Pairing | None:
             raise ValueError("its scores do not fit its items")
     except ValueError as error:
         raise StudyError(f"{pins.path}: damaged pin of {pin.triple.id} ({error}). Restore it, or pin again.") from None
-    pinned_places = {item: place for place, item in enumerate(ids)}
-    places = [(place, pinned_places[item]) for place, item in enumerate(cell.items.ids) if item in pinned_places]
+    # Where a row stops early follows from its scores, so an edit that moves the stop must not pass for a new recording.
+    pinned_places = {item: place for place, item in enumerate(ids) if _digest(pin, place) != _NO_REPLY}
+    asked = ((place, item) for place, item in enumerate(cell.items.ids) if cell.samples.outcomes[place] != NOT_ASKED)
+    places = [(place, pinned_places[item]) for place, item in asked if item in pinned_places]
     return Pairing(cell, pin, len(ids), scores, places)
 
 
