@@ -124,7 +124,7 @@ def test_they_follow_a_written_prompt_and_notice_when_it_changes(study, server, 
 
 
 def test_an_upgrade_after_the_frozen_prompts_were_lost_keeps_them(study):
-    own_prompt(study, "Be exact.\n\n" + (study.root / "prompts/arithmetic.txt").read_text(), settings=None)
+    own_prompt(study, "Be exact.\n\n" + (study.root / "prompts/arithmetic.txt").read_text(), settings=None, draws=None)
     study.record()
     frozen = files_under(study.root / "prompts/frozen/sums")
     shutil.rmtree(study.root / "prompts/frozen")
@@ -132,3 +132,15 @@ def test_an_upgrade_after_the_frozen_prompts_were_lost_keeps_them(study):
     study.run().assert_outcomes(passed=11)
     made = files_under(study.root / "prompts/frozen/sums")
     assert {name: text for name, text in frozen.items() if name.startswith(CONTROLS)}.items() <= made.items()
+
+
+def test_reordered_says_when_it_no_longer_holds_the_exemplars_of_cot(study):
+    own_prompt(study, exemplars("The answer is @."))
+    stale = "differs from CoT in more than the order"
+    study.record()
+    assert stale not in study.run().text
+    frozen = study.root / "prompts/frozen/sums/chain_of_thought.0.toml"
+    frozen.write_text(frozen.read_text().replace("lid", "top"))
+    assert stale in study.record().text
+    study.command("regenerate", "sums", "reordered", "--yes")
+    assert stale not in study.record().text

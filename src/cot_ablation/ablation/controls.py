@@ -36,6 +36,14 @@ def make_control(setting: str, chain: Prompt, draw: int) -> Generated:
     return _zero_shot(chain) if setting == ZERO_SHOT else _reordered(chain, draw)
 
 
+def stale_order_notes(reordered: Prompt, chain: Prompt, dataset: str) -> tuple[str, ...]:
+    """Either frozen prompt can be edited or made anew without the other."""
+    if Counter(reordered.demonstrations) == Counter(chain.demonstrations):
+        return ()
+    remedy = f"cot-ablation regenerate {dataset} {REORDERED}"
+    return (f"`{REORDERED}` differs from CoT in more than the order of its exemplars; run `{remedy}`.",)
+
+
 def _zero_shot(chain: Prompt) -> Generated:
     """The author's own instruction, labels and system message stay: only the exemplars go."""
     rationales = [shown.answer for shown in chain.demonstrations]

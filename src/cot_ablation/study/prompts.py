@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from cot_ablation.ablation.controls import make_control
+from cot_ablation.ablation.controls import make_control, stale_order_notes
 from cot_ablation.ablation.exemplar import FALLACIES, Exemplar, ExemplarSet
 from cot_ablation.ablation.generate import PromptMaker, check_written
 from cot_ablation.ablation.profile import Profile
@@ -95,7 +95,10 @@ class DatasetPrompts:
             return self.generate(setting, number)
         frozen = read_frozen_prompt(path)
         self._check_source(frozen.source, setting)
-        return Draw(frozen.prompt, (*frozen.notes, *self._edits(frozen, setting, path)), in_rounds=frozen.in_rounds)
+        notes = (*frozen.notes, *self._edits(frozen, setting, path))
+        if setting == REORDERED:
+            notes += stale_order_notes(frozen.prompt, self.draw(CHAIN_OF_THOUGHT, 0).prompt, self.name)
+        return Draw(frozen.prompt, notes, in_rounds=frozen.in_rounds)
 
     def generate(self, setting: str, seed: int) -> Draw:
         if setting in CONTROLS:
