@@ -56,7 +56,11 @@ FIVE_STUDIES = {
             invalid_reasoning=but(USUAL, range(70, 100), empty),
         ),
         "fix replies",
-        ["**Decide nothing", "record invalid_reasoning and zero_shot again", "60 of 100 replies under zero_shot are"],
+        [
+            "**Change nothing yet. First",
+            "record invalid_reasoning and zero_shot again",
+            "60 of 100 replies under zero_shot are",
+        ],
     ),
 }
 
@@ -89,12 +93,12 @@ def wordy(call):
         ({"zero_shot": but(USUAL, [8, 9], right)}, "Drop the exemplars"),
         ({"zero_shot": wordy}, "Keep the exemplars, but only because the replies cost more"),
         ({"standard": bare(0.3)}, "Keep the rationales."),
-        ({"standard": bare(0.3), "zero_shot": cut_off}, "Decide nothing from this run. First raise max_tokens"),
+        ({"standard": bare(0.3), "zero_shot": cut_off}, "Change nothing yet. First raise max_tokens"),
         ({"standard": empty, "zero_shot": share(0.4)}, "Keep the exemplars. To learn what is withheld, check the"),
         ({"invalid_reasoning": share(0.4)}, "Run zero_shot and standard"),
         ({"chain_of_thought": share(0), "zero_shot": share(0)}, "CoT scores under 5%"),
         ({"chain_of_thought": share(0), "zero_shot": USUAL}, "Drop the exemplars"),
-        ({"chain_of_thought": empty, "zero_shot": USUAL}, "Decide nothing"),
+        ({"chain_of_thought": empty, "zero_shot": USUAL}, "Change nothing yet. First"),
     ],
 )
 def test_each_rule_of_the_advice(study, server, others, action):

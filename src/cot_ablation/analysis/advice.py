@@ -52,14 +52,14 @@ def _decide(experiment: Experiment, effects: dict[str, Effect]) -> tuple[Decisio
         return _CUTS[min(cuts, key=_rank).setting]
     deciding = controls[:1] or list(effects.values())
     if all(effect.withheld and effect.withheld.fault for effect in deciding):
-        return "fix replies", "Decide nothing from this run."
+        return "fix replies", "Change nothing yet."
     if is_at_floor:
         return "floor", f"CoT scores under {percent(FLOOR)}: check how replies are scored, or try a stronger model."
     if not controls:
         return "add controls", f"Run {ZERO_SHOT} and {STANDARD}, to learn whether the exemplars earn their tokens."
     control = controls[0]
     if control.kind == "unclear" and not _loses_little(control):
-        more = f"about {control.items_to_settle:,} items" if control.items_to_settle else "more items or draws"
+        more = f"about {control.items_to_settle:,} items in all" if control.items_to_settle else "more items or draws"
         return "add items", f"Change nothing yet: the evidence is too thin. Run {more}."
     return "keep", _how_to_keep(control, effects)
 
@@ -97,5 +97,5 @@ def _how_to_keep(control: Effect, effects: dict[str, Effect]) -> str:
     if perhaps:
         return f"Keep the {kept}. To be safe, keep their reasoning {listed(perhaps)}."
     if sum(map(_loses_little, aspects.values())) == len(ASPECTS):
-        return f"Keep the {kept} for their format alone: polishing what they say gains nothing."
+        return f"Keep the {kept} for their format alone: spoiling what they say costs nothing."
     return f"Keep the {kept}."

@@ -63,8 +63,8 @@ def content_grounds(experiment: Experiment, effects: dict[str, Effect]) -> list[
         extent = (
             f"{score(noise)} points on average" if experiment.cells[REORDERED].dealt else f"up to {score(noise)} points"
         )
-        movement = f"moves the score by {extent}" if noise else "does not move the score"
-        lines.append(f"For scale, merely reordering the exemplars {movement}.")
+        movement = f"moved the score by {extent}" if noise else "left the score as it was"
+        lines.append(f"For scale, merely reordering the exemplars {movement} on these items.")
     return lines
 
 

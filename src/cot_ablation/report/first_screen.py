@@ -7,7 +7,7 @@ from cot_ablation.analysis.spend import spend_per_item
 from cot_ablation.analysis.wording import points, score, span
 from cot_ablation.report.formats import Markdown, Row, metric_label, pruned
 
-_PROMPTS = {CHAIN_OF_THOUGHT: "CoT", STANDARD: "No rationales", ZERO_SHOT: "No exemplars"}
+_PROMPTS = {CHAIN_OF_THOUGHT: "CoT", STANDARD: "No rationales", ZERO_SHOT: "No exemplars, told to reason"}
 
 
 def effect_cell(effect: Effect) -> Markdown:
@@ -39,7 +39,7 @@ def spend_rows(assessment: Assessment) -> list[Row]:
                     "Prompt": name,
                     metric_label(experiment.answer_metric): score(cell.metrics[experiment.answer_metric]),
                     "Items": str(cell.asked) if any_stopped else "",
-                    "Effect": effect_cell(effect) if effect else "",
+                    "Effect [95% interval]": effect_cell(effect) if effect else "",
                     "Tokens per item, in + out": tokens,
                     "Cost per 1,000 items": cost,
                 }
