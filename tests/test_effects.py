@@ -75,7 +75,11 @@ def test_a_claim_on_several_settings_shows_the_interval_that_decided_it(study, s
     scripts = dict.fromkeys(("chain_of_thought", *PAPER_ABLATIONS), USUAL) | {ABLATION: but(USUAL, range(6), WRONG)}
     play(study, server, scripts, items=60)
     found, finding = outcome(study, claim="No relevance (⑦) is the worst ablation")
-    assert (found["effect"], "may be chance" in found["note"]) == ("hurts", True)
+    assert (found["effect"], found["p_value"] < 0.05 < found["p_corrected"], found["high"] > 0) == (
+        "unclear",
+        True,
+        True,
+    )
     assert finding["verdict"] == "inconclusive"
     assert re.search(r"-10\.0 points \[-[\d.]+, \+[\d.]+\] at 99\.2%, as the worst of 6", finding["evidence"])
 

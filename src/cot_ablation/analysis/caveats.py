@@ -18,9 +18,6 @@ class Caveat(NamedTuple):
     sentence: str
 
 
-BY_CHANCE = Caveat("may be chance", "Among so many comparisons it may be chance.")
-
-
 def caveats(contrast: Contrast) -> list[Caveat]:
     experiment, settings = contrast.experiment, (contrast.first, contrast.second)
     ablations = [setting for setting in settings if setting not in (*BASELINES, *CONTROLS)]

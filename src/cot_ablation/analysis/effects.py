@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from cot_ablation.analysis.caveats import BY_CHANCE, Caveat, caveats
+from cot_ablation.analysis.caveats import Caveat, caveats
 from cot_ablation.analysis.contrast import Contrast
 from cot_ablation.analysis.experiment import Comparison, Experiment
 from cot_ablation.analysis.paired import ALPHA, Estimate
@@ -55,10 +55,9 @@ def effects(experiment: Experiment) -> list[Effect]:
 def _effect(comparison: Comparison, experiment: Experiment) -> Effect:
     contrast = Contrast(experiment, comparison.setting, comparison.baseline, comparison.metric)
     of_interval = contrast.difference.p_value
-    if comparison.p_value < ALPHA <= of_interval:  # The stricter of the two stands, as it does for the interval.
-        comparison = replace(comparison, p_value=of_interval, p_corrected=max(of_interval, comparison.p_corrected))
+    if comparison.p_corrected < ALPHA <= of_interval:  # The stricter of the two stands, as it does for the interval.
+        comparison = replace(comparison, p_value=of_interval, p_corrected=of_interval)
     withheld = reason_to_withhold(contrast)
     if withheld or contrast.reading not in DIRECTED:
         return Effect(comparison, contrast, withheld, [])
-    by_chance = [BY_CHANCE] if comparison.p_corrected >= ALPHA else []
-    return Effect(comparison, contrast, None, [*caveats(contrast), *by_chance])
+    return Effect(comparison, contrast, None, caveats(contrast))
