@@ -386,7 +386,7 @@ def test_other_peoples_shapes_give_their_expected_values(study, server, outside,
     items, added = own.as_advised(choosing=1 if name == "latex_gold" else 0)
     replies = dict(zip((problem.question for problem in items.problems), RIGHT_REPLIES[name], strict=True))
 
-    study.configure(settings=("zero_shot",), dataset=table | added)
+    study.configure(settings=("standard",), dataset=table | added)
     server.script = lambda call: next(f"The answer is {replies[asked]}." for asked in replies if asked in call.prompt)
     result = study.record()
 
