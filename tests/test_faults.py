@@ -150,6 +150,7 @@ def test_a_quota_that_runs_out_midway_stops_all_workers_and_keeps_the_rest(study
     code, output = finished(study.root, TRIPLES, "--cot-record", "-n", "16")
     assert (code, output.count("quota or credit"), "Traceback" in output) == (1, 1, False), output
     assert len(server.calls) <= 38
+    server.script = lambda call: None
     study.record().assert_outcomes(passed=11)
     assert len(server.calls) <= 224
 

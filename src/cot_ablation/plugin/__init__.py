@@ -1,6 +1,7 @@
 """The pytest plugin. A study's `conftest.py` loads it; there is no entry point."""
 
 import argparse
+import gc
 import math
 import os
 from collections.abc import Generator
@@ -64,6 +65,7 @@ def pytest_configure(config: pytest.Config) -> None:
         )
     if options.budget is not None and not options.record:
         raise pytest.UsageError("--cot-budget needs --cot-record")
+    gc.set_threshold(50_000)  # Items and scores hold no cycles, so frequent collections would find nothing.
     try:
         root = find_study(_places_to_look(config))
         study = Study(root, recording=options.record or options.plan)
