@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 
 def characters(text):
-    return Counter(re.findall(r"\w", re.sub(r"(?i)\bthe ", "", text).lower()))
+    return Counter(re.findall(r"\w", re.sub(r"(?i)\bthe\b", "", text).lower()))
 
 
 @settings(max_examples=10, deadline=None, derandomize=True, database=None)

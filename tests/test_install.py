@@ -68,9 +68,9 @@ def test_install_init_record_and_replay(source, server, tmp_path):
     calls = len(server.calls)
     run(study, scripts / "pytest", "evals", "-k", "mine")
 
-    assert (calls, len(server.calls)) == (45, 45)
+    assert (calls, len(server.calls)) == (50, 50)
     assert Output(study / "reporting/out").results == json.loads((study / "recorded/results.json").read_bytes())
-    assert len(Output(study / "recorded").results["cells"]) == 9
+    assert len(Output(study / "recorded").results["cells"]) == 10
     assert {
         name: data for name, data in files_under(package).items() if "__pycache__" not in name
     }.items() <= installed.items()

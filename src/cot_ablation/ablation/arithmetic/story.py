@@ -77,9 +77,9 @@ class Story(Teller):
         *earlier, last = step.objects
         if last.kind != "equation":
             return [listed(clauses), listed(short)]
-        # Where the exemplar is terser still, its sum stands with no more than a noun.
-        bare = self._amount(last)
-        return [listed(clauses), listed(short), f"{listed(short[:-1])}, so {bare}" if earlier else bare]
+        # Where the exemplar is terser still, its sum stands with a noun, or alone.
+        lead_in = f"{listed(short[:-1])}, so " if earlier else ""
+        return [listed(clauses), listed(short), lead_in + self._amount(last), lead_in + "{}"]
 
     def _role(self, item: BridgingObject) -> Role:
         return self.roles.of.get(item.value, "stock")

@@ -21,6 +21,7 @@ from cot_ablation.text.scripts import content_words
 Phrases = tuple[str, ...]
 _ROOM_FOR_A_CLAUSE = 26
 _ROOM_FOR_A_SETTING = 16
+_MOST_SLACK = 15
 
 
 class Topic(msgspec.Struct, frozen=True):
@@ -81,13 +82,12 @@ def _assigned(prompt: PromptReading, order: tuple[Topic, ...]) -> list[Topic | N
 class Teller(ABC):
     """Words each step of a rationale anew, at about its old length and with its old opening word."""
 
-    slack = 15
-    """By how many characters a step's fullest wording may run over."""
-
     def __init__(self, rationale: Rationale, topic: Topic, avoided: frozenset[str], chance: Chance) -> None:
         self.rationale, self.topic, self.avoided, self.chance = rationale, topic, avoided, chance
         self._uses: Counter[str] = Counter()
         self._spare = 0
+        self._slack = min(_MOST_SLACK, len(rationale.render()) // 8)
+        """By how many characters a step's fullest wording may run over."""
         self._is_cramped = False
 
     @abstractmethod
@@ -123,7 +123,7 @@ class Teller(ABC):
         step = Step(("",) * (len(objects) + 1), objects)
         self._is_cramped = room < _ROOM_FOR_A_CLAUSE * len(step.objects)
         wordings = self.wordings(step) if step.objects else [self.fresh(self.topic.asides)]
-        fitting = (text for text in wordings if _length(opening + text) <= max(room, 0) + self.slack)
+        fitting = (text for text in wordings if _length(opening + text) <= max(room, 0) + self._slack)
         text = opening + next(fitting, wordings[-1])
         text = self._padded(text, room) + ending
         self._spare = room - _length(text)
