@@ -21,6 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         arguments.command(arguments)
+    except BrokenPipeError:  # As under `| head`.
+        return 1
     except (StudyError, OSError) as error:
         print(f"cot-ablation: {error}", file=sys.stderr)
         return 2
