@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 
 from cot_ablation.ablation.generate import Generated
-from cot_ablation.ablation.reading.ending import Conventions
+from cot_ablation.ablation.reading.ending import Conventions, standing_alone
 from cot_ablation.ablation.settings import REORDERED, ZERO_SHOT
 from cot_ablation.core.chance import Chance
 from cot_ablation.core.errors import SkippedError
@@ -66,9 +66,8 @@ def _final_form(rationales: list[str]) -> tuple[str, str]:
         start, span = conventions.ending(text)
         if span:
             answers.append(text[span[0] : span[1]])
-            lead_in = re.sub(r"^</\w+>\s*", "", ASIDE.sub("", text[start : span[0]]))
-            form = lead_in + _placeholder(answers[-1]) + text[span[1] :]
-            forms.append(form[0].upper() + form[1:])
+            lead_in = ASIDE.sub("", text[start : span[0]])
+            forms.append(standing_alone(lead_in + _placeholder(answers[-1]) + text[span[1] :]))
         elif "\\boxed" in text:
             forms.append(_PLACEHOLDERS["boxed"])
     form, times = Counter(forms).most_common(1)[0] if forms else ("", 0)

@@ -1,6 +1,5 @@
 """Making each setting's prompt: applying its operators to every exemplar that allows it, and checking the result."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from cot_ablation.ablation.exemplar import UnsuitableError
 from cot_ablation.ablation.operators.length import TOLERANCE, deviation
 from cot_ablation.ablation.profile import Profile
 from cot_ablation.ablation.prompt_checks import changes_of_form, confounds
+from cot_ablation.ablation.reading.ending import standing_alone
 from cot_ablation.ablation.reading.reading import PromptReading, Reading
 from cot_ablation.ablation.reading.steps import Grain
 from cot_ablation.ablation.settings import STANDARD, Setting
@@ -60,8 +60,7 @@ def ablate(reading: Reading, setting: Setting, seed: object) -> Ablated:
         ranked = []
         for text in _passing_draws(reading, setting, seed, grain, reasons):
             length = deviation(text, reading.exemplar.rationale)
-            # Shuffled numbers can fall into a sum, which is then false by design.
-            is_miscalculated = bool(new_false_equations(text, reading)) and "destroyed" not in _coherence(setting)
+            is_miscalculated = bool(_miscalculations(text, reading, setting))
             if length <= TOLERANCE and not is_miscalculated:
                 return Ablated(text, grain)
             ranked.append((is_miscalculated, length, text))
@@ -70,8 +69,11 @@ def ablate(reading: Reading, setting: Setting, seed: object) -> Ablated:
     raise UnsuitableError(reasons[0])
 
 
-def _coherence(setting: Setting) -> tuple[str, ...]:
-    return (setting.profile.object_coherence, setting.profile.template_coherence) if setting.profile else ()
+def _miscalculations(text: str, reading: Reading, setting: Setting) -> list[str]:
+    """None under a shuffle: its numbers can fall into a sum, which is then false by design."""
+    wanted = setting.profile
+    is_shuffled = wanted is not None and "destroyed" in (wanted.object_coherence, wanted.template_coherence)
+    return [] if is_shuffled else new_false_equations(text, reading)
 
 
 def _passing_draws(reading: Reading, setting: Setting, seed: object, grain: Grain, reasons: list[str]) -> Iterator[str]:
@@ -92,8 +94,7 @@ def check_written(text: str, reading: Reading, setting: Setting, place: str) -> 
     if setting.profile is None:
         return
     problems = shortfalls(text, setting.profile, reading)
-    if "destroyed" not in _coherence(setting):
-        problems += [f"the equation `{equation}` is wrong" for equation in new_false_equations(text, reading)]
+    problems += [f"the equation `{equation}` is wrong" for equation in _miscalculations(text, reading, setting)]
     if problems:
         raise StudyError(f"{place}: cannot make `{setting.id}`: in the written rationale, {'; '.join(problems)}")
 
@@ -102,8 +103,7 @@ def bare_answer(reading: Reading) -> str:
     """The final-answer sentence. Where there is none, the last result, or else the last sentence."""
     closing = reading.exemplar.rationale[reading.ending.start :]
     if reading.answer:
-        closing = re.sub(r"^</\w+>\s*", "", ASIDE.sub("", closing, count=1))
-        return closing[0].upper() + closing[1:]
+        return standing_alone(ASIDE.sub("", closing, count=1))
     objects = reading.rationale.conclusion.objects if reading.is_numeric else ()
     if not objects:
         return closing

@@ -1,10 +1,10 @@
 """How many replies repeat wording that an ablation brought in. Where many do, its loss may be that wording's."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from cot_ablation.core.prompt import Prompt
-from cot_ablation.text.scripts import phrases_of, tokens_of
+from cot_ablation.text.scripts import phrases_of, runs_of
 
 Phrase = tuple[str, ...]
 
@@ -19,21 +19,16 @@ class CopyCounter:
 
     def add(self, draw: int, reply: str, question: str) -> None:
         found = self._brought_in[draw]
-        if found and (found := found.intersection(_threes(reply))):
-            found = found.difference(_threes(question))
+        if found and (found := found.intersection(runs_of(reply))):
+            found = found.difference(runs_of(question))
         self._repeated[frozenset(found)] += 1
 
     def share(self, original_replies: Iterable[str]) -> float:
         """What the model also says after the original prompt is its own wording."""
         copied: set[Phrase] = set().union(*self._repeated)
         for reply in original_replies if copied else ():
-            copied.difference_update(_threes(reply))
+            copied.difference_update(runs_of(reply))
             if not copied:
                 break
         copies = sum(count for phrases, count in self._repeated.items() if not phrases.isdisjoint(copied))
         return copies / self._repeated.total()
-
-
-def _threes(text: str) -> Iterator[Phrase]:
-    tokens = tokens_of(text)
-    return zip(tokens, tokens[1:], tokens[2:], strict=False)

@@ -1,6 +1,7 @@
 """Words in any script, for telling what two texts have in common."""
 
 import re
+from collections.abc import Iterator
 
 from cot_ablation.text.words import topic_words
 
@@ -26,8 +27,12 @@ def tokens_of(text: str) -> list[str]:
     return _TOKEN.findall(text.lower())
 
 
+def runs_of(text: str, length: int = 3) -> Iterator[tuple[str, ...]]:
+    """Each run of so many tokens."""
+    tokens = tokens_of(text)
+    return zip(*(tokens[start:] for start in range(length)), strict=False)
+
+
 def phrases_of(text: str, length: int = 3) -> set[tuple[str, ...]]:
     """Each run of words that no number or punctuation breaks."""
-    tokens = tokens_of(text)
-    runs = zip(*(tokens[start:] for start in range(length)), strict=False)
-    return {run for run in runs if all(token[0].isalpha() for token in run)}
+    return {run for run in runs_of(text, length) if all(token[0].isalpha() for token in run)}

@@ -106,3 +106,9 @@ def _shared_start(texts: list[str]) -> str:
     start = max(starts, key=len, default="")
     words, space, _ = start.rpartition(" ")
     return words + space or start
+
+
+def standing_alone(closing: str) -> str:
+    """A final-answer sentence with no steps before it: without the tag that closed them, and with a capital."""
+    closing = re.sub(r"^</\w+>\s*", "", closing)
+    return closing[0].upper() + closing[1:]
