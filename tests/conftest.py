@@ -24,7 +24,7 @@ def _no_job_summary(monkeypatch):
 def _extensions_loaded():
     """pytester forgets the modules that a run imports, and compiled ones cannot be loaded twice."""
     own = ("cot_ablation.report", "cot_ablation.models.dispatch")
-    for module in (*own, "genai_prices.data", "matplotlib.backends.backend_svg"):
+    for module in (*own, "genai_prices.data"):
         importlib.import_module(module)
 
 

@@ -23,7 +23,7 @@ from cot_ablation.running.replay import sample_texts
 
 @contextmanager
 def _lean_finish() -> Iterator[None]:
-    """Spare the last second of a run idle BLAS threads, and garbage collections over all of matplotlib."""
+    """Spare the last second of a run idle BLAS threads, and garbage collections over all of SciPy."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.disable()
     try:

@@ -1,15 +1,6 @@
-"""The figures, as SVG on their own white ground, which reads the same on light and dark pages."""
+"""The figures: effects with their intervals, scores by depth, and models side by side."""
 
-import io
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, TypeVar
-
-import matplotlib
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from cot_ablation.ablation.settings import PAPER_ABLATIONS, label
 from cot_ablation.analysis.conclusions import Assessment
@@ -18,22 +9,13 @@ from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.wording import points
 from cot_ablation.report.formats import metric_label
 from cot_ablation.report.page_names import page_path
+from cot_ablation.report.svg import LETTER_WIDTH, Panel, Span, figure
 
-T = TypeVar("T")
-
-_BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#767676"
+_BLUE, _ORANGE, _GREY, _PALE = "#0072b2", "#d55e00", "#767676", "#e8e8e8"
 _EFFECT_COLOURS = {"hurts": _ORANGE, "helps": _BLUE, "none": "#00795a", "unclear": _GREY, "withheld": "#cccccc"}
-_STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "cot-ablation",
-    "text.parse_math": False,
-    "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-    "axes.titlesize": 9.5,
-    "axes.titley": 1.0,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-}
+_TICK_STEPS = (1, 2, 5, 10, 20, 50)
+_MOST_TICKS = 6
+_DARKEST_CHANGE = 0.7
 
 
 def draw_figures(assessments: list[Assessment], *, with_all_depths: bool) -> dict[str, bytes]:
@@ -47,103 +29,95 @@ def draw_figures(assessments: list[Assessment], *, with_all_depths: bool) -> dic
     for each in compared:
         if each.answer_effects.keys() & set(PAPER_ABLATIONS):
             rivals.setdefault((each.experiment.dataset, each.experiment.any_cell.scoring), []).append(each)
-    groups = [group for group in rivals.values() if len(group) > 1]
-    by_depth = partial(_panels, draw=_by_depth, left=0.7, width=4.2, height=1.7)
-    with matplotlib.rc_context(_STYLE):
-        figures = {page_path(experiment, "depth", "svg"): by_depth([experiment]) for experiment in deep}
-        if deep and with_all_depths:
-            figures["depth.svg"] = by_depth(deep)
-        if compared:
-            figures["differences.svg"] = _forests(compared)
-        if groups:
-            margin = 0.3 + 0.075 * max(len(each.experiment.model) for group in groups for each in group)
-            figures["models.svg"] = _panels(groups, _losses, left=margin, width=3.4, height=0.3 * max(map(len, groups)))
+    figures = {page_path(experiment, "depth", "svg"): _depths([experiment]) for experiment in deep}
+    if deep and with_all_depths:
+        figures["depth.svg"] = _depths(deep)
+    if compared:
+        figures["differences.svg"] = _forests(compared)
+    if groups := [group for group in rivals.values() if len(group) > 1]:
+        names = [each.experiment.model for group in groups for each in group]
+        figures["models.svg"] = figure([_losses(group) for group in groups], left=_room_for(names), right=30)
     return figures
 
 
-def _panels(
-    subjects: Sequence[T],
-    draw: Callable[[Axes, T], None],
-    *,
-    left: float,
-    width: float,
-    height: float,
-    right: float = 0.35,
-) -> bytes:
-    """A grid laid out in inches. Matplotlib's own layout engines would draw everything twice."""
-    columns = min(len(subjects), 2)
-    rows, top, bottom = math.ceil(len(subjects) / columns), 0.5, 0.6
-    across, down = left + width + right, top + height + bottom
-    figure = Figure(figsize=(columns * across, rows * down), facecolor="white")
-    for index, subject in enumerate(subjects):
-        row, column = divmod(index, columns)
-        corner = ((column + left / across) / columns, (rows - row - 1 + bottom / down) / rows)
-        draw(figure.add_axes((*corner, width / across / columns, height / down / rows)), subject)
-    output = io.BytesIO()
-    figure.savefig(output, format="svg", metadata={"Date": None, "Creator": None})
-    return output.getvalue()
+def _room_for(labels: list[str]) -> float:
+    return 20 + LETTER_WIDTH * max(map(len, labels))
 
 
-def _title(experiment: Experiment) -> str:
-    return f"{experiment.model}\n{experiment.dataset}, {experiment.any_cell.scoring} scoring"
+def _scope(experiment: Experiment) -> str:
+    return f"{experiment.dataset}, {experiment.any_cell.scoring} scoring"
+
+
+def _against_cot(experiment: Experiment) -> str:
+    return f"{metric_label(experiment.answer_metric)} minus CoT's, in points"
 
 
 def _forests(assessments: list[Assessment]) -> bytes:
-    rows = max(len(each.answer_effects) for each in assessments)
     effects = [effect for each in assessments for effect in each.answer_effects.values()]
     ends = [100 * end for effect in effects for end in effect.difference.interval()]
-    forest = partial(_forest, limits=(min(*ends, 0) - 3, max(*ends, 0) + 3))
-    return _panels(assessments, forest, left=2.85, width=2.3, height=0.22 * rows + 0.1, right=0.8)
+    limits = (min(*ends, 0) - 3, max(*ends, 0) + 3)
+    labels = [label(effect.setting) for effect in effects]
+    return figure([_forest(each, limits) for each in assessments], left=_room_for(labels), right=76)
 
 
-def _forest(axes: Axes, assessment: Assessment, limits: tuple[float, float]) -> None:
-    experiment, effects = assessment.experiment, list(assessment.answer_effects.values())
-    rows, margin = range(len(effects)), experiment.any_cell.margin
-    low, high = 100 * np.array([effect.difference.interval() for effect in effects]).T
-    colours = [_EFFECT_COLOURS[effect.kind] for effect in effects]
-    axes.axvspan(-margin, margin, color="#e8e8e8", linewidth=0, zorder=0)
-    axes.axvline(0, color="black", linewidth=0.8)
-    axes.hlines(rows, low, high, colors=colours, linewidth=2)
-    axes.scatter([100 * effect.difference.value for effect in effects], rows, 22, colours)
-    # As plain text: a tick for each row takes several times as long to draw.
-    beside = axes.get_yaxis_transform()
+def _forest(assessment: Assessment, limits: Span) -> Panel:
+    experiment, effects = assessment.experiment, assessment.answer_effects.values()
+    (left, right), (top, bottom) = limits, (-0.6, len(effects) - 0.4)
+    panel = Panel(220, 21 * len(effects) + 10, limits, (top, bottom))
+    margin = experiment.any_cell.margin
+    panel.box((max(-margin, left), top), (min(margin, right), bottom), _PALE)
+    panel.line([(0, top), (0, bottom)])
     for row, effect in enumerate(effects):
-        axes.text(-0.03, row, label(effect.setting), transform=beside, ha="right", va="center_baseline")
-        colour = _GREY if effect.withheld else colours[row]
-        axes.text(1.03, row, effect.kind, transform=beside, va="center_baseline", color=colour)
-    axes.set(xlim=limits, ylim=(len(effects) - 0.4, -0.6), yticks=(), title=_title(experiment))
-    axes.set_xlabel(f"{metric_label(experiment.answer_metric)} minus CoT's, in points")
-    axes.locator_params("x", nbins=5)
+        colour = _EFFECT_COLOURS[effect.kind]
+        panel.line([(100 * end, row) for end in effect.difference.interval()], colour, weight=2.5)
+        panel.dot((100 * effect.difference.value, row), colour)
+        panel.text((left, row), label(effect.setting), "end", shift=(-8, 0))
+        panel.text((right, row), effect.kind, "start", shift=(8, 0), colour=_GREY if effect.withheld else colour)
+    step = next(step for step in _TICK_STEPS if right - left < step * _MOST_TICKS)
+    ticks = range(math.ceil(left / step) * step, math.floor(right) + 1, step)
+    panel.bottom_axis({tick: str(tick) for tick in ticks}, _against_cot(experiment))
+    panel.title(experiment.model, _scope(experiment))
+    return panel
 
 
-def _by_depth(axes: Axes, experiment: Experiment) -> None:
-    for setting, colour, marker in zip(depth_settings(experiment), (_BLUE, _ORANGE), "os", strict=False):
+def _depths(experiments: list[Experiment]) -> bytes:
+    return figure([_by_depth(experiment) for experiment in experiments], left=68, right=30)
+
+
+def _by_depth(experiment: Experiment) -> Panel:
+    items = items_by_depth(experiment)
+    depths = sorted(items.keys() - {0}) or [1]
+    left, right = depths[0] - 0.4, depths[-1] + 0.4
+    panel = Panel(420, 165, (left, right), (120, 0))
+    for place, (setting, colour) in enumerate(zip(depth_settings(experiment), (_BLUE, _ORANGE), strict=False)):
         scores = depth_scores(experiment, setting, experiment.inter_metric)
-        axes.plot(
-            list(scores), 100 * np.array(list(scores.values())), color=colour, marker=marker, label=label(setting)
-        )
-    ticks = list(scores)[:: math.ceil(len(scores) / 10) or 1]
-    axes.set_xticks(ticks, [f"{depth} ({items_by_depth(experiment)[depth]})" for depth in ticks], fontsize=8)
-    axes.set(ylim=(0, 120), yticks=(0, 50, 100), title=_title(experiment), ylabel=metric_label(experiment.inter_metric))
-    axes.set_xlabel("Reasoning depth (items)")
-    axes.legend(frameon=False, loc="upper center", ncols=2, fontsize=8, borderaxespad=0)
+        marks = [(depth, 100 * score) for depth, score in scores.items()]
+        in_legend = (left + (right - left) * (0.04 + 0.58 * place), 113)
+        panel.line(marks, colour, weight=2)
+        for mark in (*marks, in_legend):
+            panel.dot(mark, colour, square=place == 1)
+        panel.text(in_legend, label(setting), "start", shift=(8, 0))
+    ticks = depths[:: math.ceil(len(depths) / 8)]
+    panel.bottom_axis({depth: f"{depth} ({items[depth]})" for depth in ticks}, "Reasoning depth (items)")
+    panel.left_axis({score: str(score) for score in (0, 50, 100)}, metric_label(experiment.inter_metric))
+    panel.title(experiment.model, _scope(experiment))
+    return panel
 
 
-def _losses(axes: Axes, assessments: list[Assessment]) -> None:
+def _losses(assessments: list[Assessment]) -> Panel:
     experiments = [each.experiment for each in assessments]
     settings = [name for name in PAPER_ABLATIONS if any(name in experiment.cells for experiment in experiments)]
-    changes = [
-        {setting: effect.difference.value for setting, effect in each.answer_effects.items() if not effect.withheld}
-        for each in assessments
-    ]
-    grid = np.array([[change.get(name, np.nan) for name in settings] for change in changes])
-    axes.pcolormesh(grid, cmap="RdBu", vmin=-0.7, vmax=0.7, edgecolors="white")
-    for (row, column), value in np.ndenumerate(grid):
-        text = "" if np.isnan(value) else points(value)
-        axes.text(
-            column + 0.5, row + 0.5, text, ha="center", va="center", color="white" if abs(value) > 0.42 else "black"
-        )
-    axes.set_xticks(np.arange(len(settings)) + 0.5, [label(name)[0] for name in settings], fontsize=11)
-    axes.set_yticks(np.arange(len(experiments)) + 0.5, [experiment.model for experiment in experiments])
-    axes.set(ylim=(len(experiments), 0), title=f"{experiments[0].dataset}, {experiments[0].any_cell.scoring} scoring")
-    axes.set_xlabel(f"{metric_label(experiments[0].answer_metric)} minus CoT's, in points")
+    panel = Panel(330, 29 * len(experiments), (0, len(settings)), (0, len(experiments)))
+    for row, assessment in enumerate(assessments):
+        for column, setting in enumerate(settings):
+            effect = assessment.answer_effects.get(setting)
+            if effect and not effect.withheld:
+                change = effect.difference.value
+                darkness = min(abs(change) / _DARKEST_CHANGE, 1)
+                panel.box((column, row), (column + 1, row + 1), _ORANGE if change < 0 else _BLUE, darkness)
+                panel.text((column + 0.5, row + 0.5), points(change))
+    symbols = {column + 0.5: label(setting)[0] for column, setting in enumerate(settings)}
+    panel.bottom_axis(symbols, _against_cot(experiments[0]))
+    panel.left_axis({row + 0.5: experiment.model for row, experiment in enumerate(experiments)})
+    panel.title(_scope(experiments[0]))
+    return panel
