@@ -40,6 +40,7 @@ SUMS = '[sums]\ntask = "arithmetic"\n'
         (DATASETS, SUMS, "give either `path` or `generator`"),
         (DATASETS, '[sums]\npath = "sums.csv"', "missing required field `task`"),
         (DATASETS, f'{SUMS}generator = "two_hop"', 'needs task = "qa"'),
+        (DATASETS, f'{SUMS}generator = "last_letter"', "did you mean `last_letters`"),
         (DATASETS, f'{SUMS}path = "sums.csv"\nsettings = ["invalid"]', "unknown setting `invalid`"),
         ("fixtures/sums.csv", "question,answer\nOne?,", "row 2: the answer is empty"),
         ("reporting/pins.json", "{", "damaged pin file"),
@@ -86,8 +87,7 @@ def test_a_new_study_passes_at_once_and_its_report_is_the_documented_example(tmp
     assert finished(tmp_path / "new", "evals", "-k", "SmolLM2")[0] == 0
     example, fresh = files_under(CHECKOUT / "docs/example"), files_under(tmp_path / "new/reporting/out")
     assert example.keys() == fresh.keys() - {"samples.jsonl"}
-    # A figure's bytes vary with the version of matplotlib.
-    stale = [name for name in example if not name.endswith(".svg") and example[name] != fresh[name]]
+    stale = [name for name in example if example[name] != fresh[name]]
     assert stale == [], "regenerate it as docs/architecture.md says"
 
 

@@ -4,12 +4,14 @@ import datetime
 import io
 import json
 import re
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cot_ablation.core.errors import StudyError
+from cot_ablation.datasets.last_letters import last_letters
 from cot_ablation.datasets.two_hop import two_hop
 from cot_ablation.datasets.word_problems import scenarios, word_problems
 from cot_ablation.scoring.gold import read_gold
@@ -198,8 +200,9 @@ def test_each_generated_answer_follows_from_its_steps(seed, depth, largest):
         assert (available, len(read_gold(problem.steps).derived)) == ([int(problem.answers[0])], depth)
 
 
-def test_generated_sets_grow_without_changing_and_differ_by_seed():
-    small, large, other = (word_problems(size, seed, (1, 5), 30) for size, seed in ((50, 1), (100, 1), (50, 2)))
+@pytest.mark.parametrize("make", [partial(word_problems, depths=(1, 5), largest=30), last_letters])
+def test_generated_sets_grow_without_changing_and_differ_by_seed(make):
+    small, large, other = make(50, 1), make(100, 1), make(50, 2)
     assert small == large[:50]
     assert not set(small) & set(other)
 
@@ -215,3 +218,13 @@ def test_no_two_hop_question_gives_away_its_entity_or_answer():
     assert len({problem.question for problem in problems}) == len(problems) > 100
     for problem in problems:
         assert not any(name.lower() in problem.question.lower() for name in (*problem.answers, *problem.entities[0]))
+
+
+def test_last_letters_are_those_of_the_words_asked_and_no_exemplar_shows_one_of_the_words():
+    shown = set(re.findall(r'word "(\w+)"', (CHECKOUT / "prompts/last_letters.txt").read_text()))
+    for problem in last_letters(2000, 0):
+        words = problem.question.split('"')[1].split()
+        assert problem.entities == tuple((word[-1],) for word in words)
+        assert problem.answers == ("".join(word[-1] for word in words),)
+        assert shown.isdisjoint(words)
+        assert not {"a", "i"} & set(problem.answers[0])

@@ -41,6 +41,16 @@ def test_each_task_runs_on_its_bundled_exemplars(study, server, task, question, 
     assert "N/A" not in study.out.markdown
 
 
+def test_a_symbolic_reply_is_credited_for_the_gold_objects_that_it_mentions(study, server):
+    row = {"question": "Which last letters have 'Crate 1 lid top'?", "answer": "edp", "entities": "e; d; p"}
+    study.write("fixtures/own.jsonl", json.dumps(row))
+    study.write("fixtures/datasets.toml", toml({"own": {"task": "exact", "path": "own.jsonl", "settings": BASELINES}}))
+    server.script = lambda call: 'The words end in "e", "d" and "op". The answer is edop.'
+    study.record().assert_outcomes(passed=2)
+    [cell] = study.out.find("cells", setting="chain_of_thought")
+    assert cell["metrics"] == {"answer_accuracy": 0.0, "inter_recall": 0.5}
+
+
 def test_math_without_its_extra_is_refused_before_any_request(study, server, monkeypatch):
     own_dataset(study, "math", "1")
     monkeypatch.setattr(equivalence, "find_spec", lambda name: None)

@@ -13,7 +13,7 @@ class Problem:
     steps: str | None = None
     """Arithmetic: the gold rationale, a step a line."""
     entities: tuple[tuple[str, ...], ...] | None = None
-    """QA: the bridging entities, each with its accepted names."""
+    """The intermediate objects that are no numbers, such as bridging entities, each with its accepted names."""
     choices: tuple[str, ...] = ()
     """Multiple choice: the text of option A, of option B, and so on. The answers are then capital letters."""
     group: str | None = None

@@ -41,7 +41,7 @@ class Dataset(msgspec.Struct, frozen=True):
     decimal: Literal[".", ","] | None = None
     answer_pattern: str | None = None
     """A regular expression that finds the answer in a reply."""
-    generator: Literal["word_problems", "two_hop"] | None = None
+    generator: str | None = None
     depth: tuple[Depth, Depth] = (1, 5)
     largest: Annotated[int, Meta(ge=10, le=10**9)] = 30
     sample: Annotated[int, Meta(ge=1, le=MAX_GENERATED)] | None = None

@@ -1,4 +1,4 @@
-"""The problems that a dataset's file holds or its generator makes."""
+"""The problems that a dataset's file holds."""
 
 import os
 from collections.abc import Callable, Collection
@@ -15,11 +15,7 @@ from cot_ablation.datasets.gold_letter import form_of_answers
 from cot_ablation.datasets.options import OptionStyle, options_in, stem_of
 from cot_ablation.datasets.refusals import NoAnswerError, line
 from cot_ablation.datasets.tables import Row, RowReader
-from cot_ablation.datasets.two_hop import two_hop
-from cot_ablation.datasets.word_problems import word_problems
 
-GENERATOR_TASKS = {"word_problems": "arithmetic", "two_hop": "qa"}
-_DEFAULT_WORD_PROBLEMS = 100
 _MOST_NAMED = 3
 _TOO_MANY_FOR_CHANCE = 20
 
@@ -31,19 +27,6 @@ class Loaded:
     problems: list[Problem]
     notes: tuple[str, ...] = ()
     """What was left out, and why."""
-
-
-def wanted_size(dataset: Dataset) -> int | None:
-    """None for as many as there are."""
-    if dataset.generator == "word_problems":
-        return dataset.sample or _DEFAULT_WORD_PROBLEMS
-    return dataset.sample
-
-
-def generate(dataset: Dataset) -> list[Problem]:
-    if dataset.generator == "word_problems":
-        return word_problems(wanted_size(dataset) or 0, dataset.seed, dataset.depth, dataset.largest)
-    return two_hop(dataset.seed)[: dataset.sample]
 
 
 def read_problems(dataset: Dataset, fixtures: Path, from_row: FromRow) -> list[Problem]:

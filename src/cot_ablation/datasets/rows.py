@@ -33,14 +33,10 @@ def arithmetic_problem(row: Row, dataset: Dataset) -> Problem:
 
 
 def qa_problem(row: Row, dataset: Dataset) -> Problem:
-    listed = [name for text in _texts(row, "entities") for name in text.split(";")]
-    entities = tuple(names for entity in listed if (names := _alternatives(entity)))
-    # An empty list says that there is no bridging entity; a blank cell, that it is unknown.
-    is_known = bool(entities) or row.fields.get("entities") in ([], "[]")
     answers = _answers(row)
     if len(answers) == 1 and (word := _TRUTH.get(answers[0].lower())):
         answers = (word,) if isinstance(row.fields["answer"], bool) else (word, *answers)
-    return Problem(row.question, _with_aliases(answers, row), entities=entities if is_known else None)
+    return Problem(row.question, _with_aliases(answers, row), entities=_entities(row))
 
 
 def choice_problem(row: Row, dataset: Dataset) -> Problem:
@@ -76,7 +72,14 @@ def exact_problem(row: Row, dataset: Dataset) -> Problem:
             f"{row.place}: the answer is a list, which may be one answer or several. Store it as one text, "
             "and any other accepted ones in a column `aliases`."
         )
-    return Problem(row.question, _with_aliases(answers, row))
+    return Problem(row.question, _with_aliases(answers, row), entities=_entities(row))
+
+
+def _entities(row: Row) -> tuple[tuple[str, ...], ...] | None:
+    """An empty list says that there is none; a blank cell, that they are unknown."""
+    listed = [name for text in _texts(row, "entities") for name in text.split(";")]
+    entities = tuple(names for entity in listed if (names := _alternatives(entity)))
+    return entities if entities or row.fields.get("entities") in ([], "[]") else None
 
 
 def _texts(row: Row, field: str) -> list[str]:

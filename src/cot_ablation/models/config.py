@@ -31,6 +31,8 @@ class Model(msgspec.Struct, frozen=True):
     model: str = ""
     api: Literal["chat", "completions"] = "chat"
     datasets: tuple[str, ...] | None = None
+    stop_early: bool = False
+    """On every dataset, and not only on those that say so."""
     release: bool = False
     """One of the paper's retired models, replayed from the authors' generations."""
 

@@ -6,7 +6,7 @@ from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.marks import Mark
 from cot_ablation.scoring.rules import Reader, extract
 from cot_ablation.scoring.run_on import without_run_on
-from cot_ablation.scoring.score import Attempt, Score
+from cot_ablation.scoring.score import Attempt, Score, mention_metrics
 from cot_ablation.scoring.sentences import WINDOW, declines, sentences_of
 
 _SET_OFF = re.compile(
@@ -26,9 +26,10 @@ _SYMBOL = re.compile(r"\w+|[^\s,]")
 
 
 def score_exact(attempt: Attempt) -> Score:
-    answer, rule = extract(without_run_on(attempt), _SYMBOLS)
+    attempt = without_run_on(attempt)
+    answer, rule = extract(attempt, _SYMBOLS)
     is_right = answer is not None and _is_accepted(answer, attempt.problem)
-    return Score(answer, {"answer_accuracy": float(is_right)}, rule)
+    return Score(answer, {"answer_accuracy": float(is_right)} | mention_metrics(attempt, _symbols), rule)
 
 
 def _is_accepted(text: str, problem: Problem) -> bool:

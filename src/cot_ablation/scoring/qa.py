@@ -4,7 +4,7 @@ from collections import Counter
 
 from cot_ablation.scoring.final_name import NAME, name_tokens
 from cot_ablation.scoring.rules import extract, own_text
-from cot_ablation.scoring.score import Attempt, Score
+from cot_ablation.scoring.score import Attempt, Score, mention_metrics
 from cot_ablation.scoring.yes_no import YES_OR_NO
 
 
@@ -14,16 +14,7 @@ def score_qa(attempt: Attempt) -> Score:
     is_yes_or_no = all(gold.lower() in ("yes", "no") for gold in problem.answers)
     answer, rule = extract(attempt, YES_OR_NO if is_yes_or_no else NAME)
     metrics = {"answer_f1": max(_token_f1(answer or "", gold) for gold in problem.answers)}
-    if problem.entities is not None:
-        said = _spaced(attempt.reply)
-        found = [any(_spaced(name) in said for name in names) for names in (*problem.entities, problem.answers)]
-        metrics["inter_recall"] = sum(found) / len(found)
-    return Score(answer, metrics, rule)
-
-
-def _spaced(text: str) -> str:
-    """With a space on both sides of each token, so that `in` finds whole words only."""
-    return f" {' '.join(name_tokens(text))} "
+    return Score(answer, metrics | mention_metrics(attempt, name_tokens), rule)
 
 
 def _token_f1(predicted: str, gold: str) -> float:

@@ -1,5 +1,6 @@
 """What every scoring is given, and what it returns."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from cot_ablation.core.problem import Problem
@@ -30,3 +31,18 @@ def overlap_metrics(hits: int, predicted: int, derived: int, floor: float = 0) -
     recall, precision = hits / derived, hits / predicted if predicted else 0.0
     f1 = 2 * recall * precision / (recall + precision) if recall * precision > floor else 0.0
     return {"inter_recall": recall, "inter_precision": precision, "inter_f1": f1}
+
+
+def mention_metrics(attempt: Attempt, tokens: Callable[[str], Iterable[str]]) -> dict[str, float]:
+    """The share of the gold intermediate objects and the answer that the reply mentions, if there are such."""
+    problem = attempt.problem
+    if problem.entities is None:
+        return {}
+
+    def spaced(text: str) -> str:
+        # With a space on both sides of each token, `in` finds whole tokens only.
+        return f" {' '.join(tokens(text))} "
+
+    said = spaced(attempt.reply)
+    found = [any(spaced(name) in said for name in names) for names in (*problem.entities, problem.answers)]
+    return {"inter_recall": sum(found) / len(found)}

@@ -14,7 +14,7 @@ from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, SETTINGS, setting_o
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.files import check_choices, check_version, convert, parse_toml, read_text
 from cot_ablation.datasets.config import FILE_KEYS, Dataset
-from cot_ablation.datasets.load import GENERATOR_TASKS
+from cot_ablation.datasets.generators import GENERATORS
 from cot_ablation.datasets.template import names_in
 from cot_ablation.models.config import Model
 from cot_ablation.scoring.tasks import TASKS
@@ -38,7 +38,7 @@ def load_datasets(root: Path) -> dict[str, Dataset]:
     return datasets
 
 
-def load_models(root: Path, datasets: Iterable[str]) -> dict[str, Model]:
+def load_models(root: Path, datasets: dict[str, Dataset]) -> dict[str, Model]:
     models = _tables(root / MODELS, Model)
     for name, model in models.items():
         where = f"{root / MODELS}, [{name}]"
@@ -47,6 +47,9 @@ def load_models(root: Path, datasets: Iterable[str]) -> dict[str, Model]:
             check_choices("model of the release", [name], release.SETTINGS, where)
         else:
             _check_server(model, where)
+            own = datasets if model.datasets is None else model.datasets
+            for dataset in own if model.stop_early else ():
+                _check_stopping(datasets[dataset], f"{where}, on [{dataset}]")
     return {name: msgspec.structs.replace(model, model=model.model or name) for name, model in models.items()}
 
 
@@ -89,14 +92,17 @@ def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
     check_choices("task", [dataset.task], TASKS, where)
     if (dataset.path is None) == (dataset.generator is None):
         raise StudyError(f"{where}: give either `path` or `generator`")
-    if dataset.generator and GENERATOR_TASKS[dataset.generator] != dataset.task:
-        raise StudyError(f'{where}: {dataset.generator} needs task = "{GENERATOR_TASKS[dataset.generator]}"')
+    if dataset.generator is not None:
+        check_choices("generator", [dataset.generator], GENERATORS, where)
+        if (task := GENERATORS[dataset.generator].task) != dataset.task:
+            raise StudyError(f'{where}: {dataset.generator} needs task = "{task}"')
     if dataset.depth[0] > dataset.depth[1]:
         raise StudyError(f"{where}: `depth` is [least, most]")
     _check_reading(dataset, where)
     _check_names([*SETTINGS, *dataset.written_prompts], where)
     check_choices("setting", dataset.settings or (), [*SETTINGS, *dataset.written_prompts], where)
-    _check_stopping(dataset, where)
+    if dataset.stop_early:
+        _check_stopping(dataset, where)
     check_choices("fallacy", dataset.fallacies or (), FALLACIES, where)
     files = [("fixtures", dataset.path), ("fixtures", dataset.donors), ("prompts", dataset.prompts)]
     for folder, relative in (*files, *(("prompts", file) for file in dataset.written_prompts.values())):
@@ -105,7 +111,7 @@ def _check_dataset(dataset: Dataset, root: Path, where: str) -> None:
 
 
 def _check_stopping(dataset: Dataset, where: str) -> None:
-    if not dataset.stop_early or dataset.settings is None:
+    if dataset.settings is None:
         return
     if CHAIN_OF_THOUGHT not in (*dataset.settings, *dataset.written_prompts):
         raise StudyError(f"{where}: `stop_early` compares each setting with {CHAIN_OF_THOUGHT}; add it to `settings`")

@@ -11,7 +11,8 @@ from cot_ablation.core.files import fingerprint, json_rows, read_versioned, writ
 from cot_ablation.core.problem import Problem
 from cot_ablation.core.results import Items
 from cot_ablation.datasets.config import Dataset
-from cot_ablation.datasets.load import Loaded, generate, wanted_size, without_repeats
+from cot_ablation.datasets.generators import generate, wanted_size
+from cot_ablation.datasets.load import Loaded, without_repeats
 from cot_ablation.scoring.gold import read_gold
 from cot_ablation.study.deal import Deal, deal
 from cot_ablation.study.layout import frozen_items_folder
