@@ -14,7 +14,7 @@ import pytest
 from cot_ablation.core.problem import Problem
 from cot_ablation.study.deal import deal
 from scripted_server import error
-from studies import TRIPLES, crates, files_under, process
+from studies import TRIPLES, crates, files_under, process, toml
 
 PAIR = ["chain_of_thought", "invalid_reasoning"]
 IN_ROUNDS = {"draws": None}
@@ -228,8 +228,18 @@ def test_a_slow_reply_holds_up_no_other_setting(study, server):
     assert waited == [True]
 
 
-def test_stopping_needs_the_baseline(study):
-    study.configure(settings=["standard"], dataset={"stop_early": True})
+def test_one_model_can_stop_early_while_another_meets_every_item(study, server):
+    with_losses(study, server, {"ruinous": 0.6}, dataset={"stop_early": False})
+    models = {"dear": {"base_url": server.url, "stop_early": True}, "cheap": {"base_url": server.url}}
+    study.write("fixtures/models.toml", toml(models))
+    study.record().assert_outcomes(passed=4)
+    asked = {cell["model"]: cell["n"] for cell in study.out.find("cells", setting="ruinous")}
+    assert asked["dear"] < 100 < asked["cheap"] == 400
+
+
+@pytest.mark.parametrize("options", [{"dataset": {"stop_early": True}}, {"stop_early": True}])
+def test_stopping_needs_the_baseline(study, options):
+    study.configure(settings=["standard"], **options)
     assert "add it to `settings`" in study.run().text
 
 

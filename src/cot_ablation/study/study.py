@@ -69,9 +69,9 @@ class Study:
         whole = self.items_of(triple)
         first = whole.first(limit) if limit else whole
         items = first.first_rounds(rounds) if rounds else first
-        # The looks are those of the whole dataset, so a trial on a few items has none.
-        stops = self.config_of(triple).stop_early and first is whole
         model, draws = self.models[triple.model], self._draws_of(triple)
+        # The looks are those of the whole dataset, so a trial on a few items has none.
+        stops = (model.stop_early or self.config_of(triple).stop_early) and first is whole
         if model.release:
             model = release.model_as_run(triple)
         task = TASKS[self.config_of(triple).task]
