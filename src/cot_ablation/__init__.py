@@ -4,7 +4,6 @@ A study's own files import these names alone, and load the plugin as `cot_ablati
 """
 
 from cot_ablation.core.errors import StudyError
-from cot_ablation.core.prompt import Prompt
 from cot_ablation.core.results import Cell, Triple
 
-__all__ = ["Cell", "Prompt", "StudyError", "Triple"]
+__all__ = ["Cell", "StudyError", "Triple"]

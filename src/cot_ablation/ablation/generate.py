@@ -1,6 +1,7 @@
 """Making each setting's prompt: applying its operators to every exemplar that allows it, and checking the result."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -37,8 +38,12 @@ class Ablated(NamedTuple):
 class Generated:
     prompt: Prompt
     notes: tuple[str, ...] = ()
-    profiles: tuple[Profile, ...] = ()
-    """What the checks establish, for each exemplar that was ablated."""
+    ablated: tuple[tuple[Reading, Ablated], ...] = ()
+    """For each exemplar that was changed."""
+
+    def profiles(self) -> list[Profile]:
+        """What the checks establish."""
+        return [profile_of(each.text, reading, each.grain) for reading, each in self.ablated]
 
 
 def apply_operators(reading: Reading, setting: Setting, chance: Chance, grain: Grain = Grain.SENTENCES) -> str:
@@ -133,12 +138,18 @@ class PromptMaker:
                 break
         found, ablated = min(draws, key=lambda draw: len(draw[0]))
         notes = [*left_alone, *(f"`{setting.id}` differs from CoT in more than is meant: {each}." for each in found)]
-        profiles = tuple(
-            profile_of(each.text, reading, each.grain)
-            for each, reading in zip(ablated, readings, strict=True)
-            if each.text != reading.exemplar.rationale
-        )
-        return Generated(self._with([each.text for each in ablated]), tuple(notes), profiles)
+        pairs = zip(readings, ablated, strict=True)
+        changed = tuple((reading, each) for reading, each in pairs if each.text != reading.exemplar.rationale)
+        return Generated(self._with([each.text for each in ablated]), tuple(notes), changed)
+
+    def sample(self, setting: Setting, exemplar: int, seed: int) -> tuple[str, str]:
+        """One rationale and its ablation: the first that can be ablated, counting round from `exemplar`."""
+        readings = self.prompt.readings
+        for number in range(exemplar, exemplar + len(readings)):
+            reading = readings[number % len(readings)]
+            with suppress(UnsuitableError):
+                return reading.exemplar.rationale, ablate(reading, setting, seed).text
+        raise SkippedError(f"`{setting.id}` can be made for none of the exemplars")
 
     def _slips(self) -> tuple[str, ...]:
         """The prompt is sent as it is written, but its author will want to know."""

@@ -51,11 +51,11 @@ def _show_prompt(prompts: DatasetPrompts, setting: str, number: int, model: Mode
         _remark("a written prompt, which is not checked")
     elif draw.to_freeze is None:
         _remark(f"frozen in {prompts.frozen_path(setting, number)}")
-    elif draw.profiles:
-        _remark(f"what the checks establish: {_established(draw.profiles)}")
+    elif draw.generated and (profiles := draw.generated.profiles()):
+        _remark(f"what the checks establish: {_established(profiles)}")
 
 
-def _established(profiles: tuple[Profile, ...]) -> str:
+def _established(profiles: list[Profile]) -> str:
     parts = []
     for aspect in profiles[0].describe():
         counts = Counter(profile.describe()[aspect] for profile in profiles)

@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, CONTROLS
+from cot_ablation.ablation.settings import BASELINES, CHAIN_OF_THOUGHT, CONTROLS, SETTINGS
 from cot_ablation.analysis.pin_file import PinFile
 from cot_ablation.analysis.pins import drift, pair
 from cot_ablation.analysis.published import Published
 from cot_ablation.core.errors import NotFetchedError, SkippedError, StudyError
-from cot_ablation.core.prompt import Prompt
 from cot_ablation.core.results import Cell, Triple
 from cot_ablation.running.replay import replay
 from cot_ablation.study.plan import Plan
@@ -67,9 +66,9 @@ class Runner:
         pairing = None if self.options.pin else pair(cell, self.pins)
         return self._published.drift(cell) + (drift(pairing) if pairing else [])
 
-    def generate(self, dataset: str, setting: str, seed: int = 0) -> Prompt:
-        """The prompt that this version makes from the dataset's exemplars, whatever is frozen."""
-        return self.study.prompts[dataset].generate(setting, seed).prompt
+    def ablate(self, dataset: str, setting: str, exemplar: int, seed: int) -> tuple[str, str]:
+        """One of the dataset's rationales, and what this version's operators make of it, whatever is frozen."""
+        return self.study.prompts[dataset].maker.sample(SETTINGS[setting], exemplar, seed)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if "triple" in metafunc.fixturenames:

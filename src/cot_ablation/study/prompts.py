@@ -8,8 +8,7 @@ import msgspec
 
 from cot_ablation.ablation.controls import make_control, stale_order_notes
 from cot_ablation.ablation.exemplar import FALLACIES, Exemplar, ExemplarSet
-from cot_ablation.ablation.generate import PromptMaker, check_written
-from cot_ablation.ablation.profile import Profile
+from cot_ablation.ablation.generate import Generated, PromptMaker, check_written
 from cot_ablation.ablation.reading.reading import PromptReading
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, CONTROLS, REORDERED, SETTINGS, STANDARD, ZERO_SHOT
 from cot_ablation.ablation.sources import read_exemplars, read_written_prompt
@@ -33,7 +32,7 @@ class Draw:
     notes: tuple[str, ...] = ()
     to_freeze: FrozenPrompt | None = None
     """What the frozen file must hold, if there is none yet."""
-    profiles: tuple[Profile, ...] = ()
+    generated: Generated | None = None
     in_rounds: bool = False
 
 
@@ -106,14 +105,14 @@ class DatasetPrompts:
             chain = read_written_prompt(basis) if basis else self.draw(CHAIN_OF_THOUGHT, 0).prompt
             made = make_control(setting, chain, seed)
         else:
-            made = self._maker.make(SETTINGS[setting], seed)
+            made = self.maker.make(SETTINGS[setting], seed)
         frozen = FrozenPrompt.of(made.prompt, self.source(setting), made.notes)
         in_rounds = self.config.draws is None and self.has_draws(setting)
         frozen = msgspec.structs.replace(frozen, in_rounds=in_rounds)
-        return Draw(made.prompt, made.notes, frozen, made.profiles, in_rounds)
+        return Draw(made.prompt, made.notes, frozen, made, in_rounds)
 
     @cached_property
-    def _maker(self) -> PromptMaker:
+    def maker(self) -> PromptMaker:
         return PromptMaker(PromptReading(self.exemplars))
 
     @property
@@ -184,7 +183,7 @@ class DatasetPrompts:
         edited = [number for number, entry in enumerate(frozen.exemplar, 1) if entry.is_edited]
         for number in edited if SETTINGS[setting].operators else ():
             entry, place = frozen.exemplar[number - 1], f"{path}, exemplar {number}"
-            readings = self._maker.prompt.readings
+            readings = self.maker.prompt.readings
             original = next((reading for reading in readings if reading.question == entry.question), None)
             if original is None:
                 raise StudyError(f"{place}: an ablation keeps its exemplar's question, and {self.file} has no such one")

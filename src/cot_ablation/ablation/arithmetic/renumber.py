@@ -71,6 +71,8 @@ class _Search:
                 agenda.append((Source.DERIVED, index))
         self.agenda = list(dict.fromkeys(agenda))
         self.choices_left = 0
+        self._slots = [[(origin.source, origin.key) for origin in origins] for origins in self.origins]
+        self._results: dict[tuple[float | None, ...], list[float]] = {}
 
     def solve(self, chance: Chance) -> Values:
         for attempt in range(_TRIES):
@@ -99,7 +101,7 @@ class _Search:
                 yield values
             return
         source, key = slot = self.agenda[len(values)]
-        for value in options[key] if source is Source.GIVEN else self._natural_result(int(key), values):
+        for value in options[key] if source is Source.GIVEN else self._result(int(key), values):
             self.choices_left -= 1
             if self.choices_left < 0:
                 return
@@ -116,7 +118,9 @@ class _Search:
             return True
         if value in self.forbidden or value in self.constants or value == old:
             return False
-        return all(value != taken or old == self._old(other) for other, taken in values.items())
+        if value not in values.values():
+            return True
+        return all(old == self._old(other) for other, taken in values.items() if taken == value)
 
     def _is_fixed(self, index: int) -> bool:
         """Whether the question's numbers have no bearing on this equation, or cancel out in it."""
@@ -128,6 +132,13 @@ class _Search:
     def _fractions_stay_proper(self, values: Values) -> bool:
         pairs = ([values.get((Source.GIVEN, n), n) for n in pair] for pair in self.fractions if pair[0] < pair[1])
         return all(top < bottom for top, bottom in pairs)
+
+    def _result(self, index: int, values: Values) -> list[float]:
+        """Backtracking puts the same numbers to an equation again and again."""
+        inputs = (index, *map(values.get, self._slots[index]))
+        if inputs not in self._results:
+            self._results[inputs] = self._natural_result(index, values)
+        return self._results[inputs]
 
     def _natural_result(self, index: int, values: Values) -> list[float]:
         expression, old = self.expressions[index], float(self.objects[index].value)
