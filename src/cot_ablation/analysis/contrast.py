@@ -51,15 +51,8 @@ class Contrast:
             groups = self.experiment.any_cell.items.groups
             plain = found if self.share == 1 else self.experiment.estimate(first - second, (self.first, self.second))
             p_value = max(p_value, paired_p_value(first, second, groups, plain))
-        return widened(found, max(p_value, found.p_value) * self._correction)
-
-    @cached_property
-    def _correction(self) -> float:
-        """Holm's factor, if this is a setting against its baseline: of so many, some would show by chance."""
-        for each in self.experiment.comparisons if self.share == 1 else ():
-            if {each.setting, each.baseline} == {self.first, self.second} and each.metric == self.metric:
-                return each.p_corrected / each.p_value if each.p_value else 1.0
-        return 1.0
+        correction = self.experiment.holm_factor({self.first, self.second}, self.metric) if self.share == 1 else 1
+        return widened(found, max(p_value, found.p_value) * correction)
 
     @cached_property
     def items_to_settle(self) -> int | None:

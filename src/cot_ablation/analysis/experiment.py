@@ -1,7 +1,7 @@
 """One model on one dataset: the unit within which settings are compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -96,9 +96,9 @@ class Experiment:
     def difference(self, setting: str, baseline: str, metric: str) -> Estimate:
         return self.estimate(self.scores(setting, metric) - self.scores(baseline, metric), (setting, baseline))
 
-    def p_value(self, setting: str, baseline: str, metric: str) -> float:
+    def p_value(self, setting: str, baseline: str, metric: str, difference: Estimate) -> float:
         own, other = self.scores(setting, metric), self.scores(baseline, metric)
-        return paired_p_value(own, other, self.any_cell.items.groups, self.difference(setting, baseline, metric))
+        return paired_p_value(own, other, self.any_cell.items.groups, difference)
 
     def flips(self, setting: str, baseline: str, metric: str) -> tuple[list[int], list[int]]:
         """The items that only the setting gets right, and those that only its baseline does."""
@@ -126,32 +126,38 @@ class Experiment:
         return [comparison for comparison in self.comparisons if comparison.metric == self.answer_metric]
 
     def _compare(self, metric: str) -> list[Comparison]:
-        pairs = []
+        alone = []
         for setting in self.cells:
             baseline = setting_of(setting).baseline
             if baseline and self.can_compare((setting, baseline), metric):
-                pairs.append((setting, baseline))
-        p_values = [self.p_value(own, other, metric) for own, other in pairs]
-        return [
-            self._comparison(setting, baseline, metric, p_value, corrected)
-            for (setting, baseline), p_value, corrected in zip(pairs, p_values, holm(p_values), strict=True)
-        ]
+                alone.append(self._uncorrected(setting, baseline, metric))
+        corrected = holm([comparison.p_value for comparison in alone])
+        return [replace(each, p_corrected=p_value) for each, p_value in zip(alone, corrected, strict=True)]
 
-    def _comparison(self, setting: str, baseline: str, metric: str, p_value: float, corrected: float) -> Comparison:
+    def _uncorrected(self, setting: str, baseline: str, metric: str) -> Comparison:
         own, top = self.means((setting, baseline), metric)
         only_setting, only_baseline = self.flips(setting, baseline, metric)
+        difference = self.difference(setting, baseline, metric)
+        p_value = self.p_value(setting, baseline, metric, difference)
         return Comparison(
             setting=setting,
             baseline=baseline,
             metric=metric,
-            difference=self.difference(setting, baseline, metric),
+            difference=difference,
             p_value=p_value,
-            p_corrected=corrected,
+            p_corrected=p_value,
             only_setting=len(only_setting),
             only_baseline=len(only_baseline),
             score_kept=own / top if top else None,
             gain_kept=self._gain_kept(setting, metric) if baseline == CHAIN_OF_THOUGHT else None,
         )
+
+    def holm_factor(self, settings: set[str], metric: str) -> float:
+        """By how much the correction raised the p-value of this pair. It is 1 unless one is the other's baseline."""
+        for each in self.comparisons:
+            if {each.setting, each.baseline} == settings and each.metric == metric and each.p_value:
+                return each.p_corrected / each.p_value
+        return 1.0
 
     def _gain_kept(self, setting: str, metric: str) -> float | None:
         settings = (setting, CHAIN_OF_THOUGHT, STANDARD)

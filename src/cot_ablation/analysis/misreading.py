@@ -11,7 +11,8 @@ def may_be_misread(score: Score, metric: str, reply: str, problem: Problem) -> b
     if score.rule != WEAKEST_RULE or score.metrics[metric] == 1:
         return False
     said = _bare(reply)
-    return any(re.search(rf"(?<![a-z\d]){re.escape(_bare(answer))}(?![a-z\d])", said) for answer in problem.answers)
+    mentioned = (answer for answer in map(_bare, problem.answers) if answer in said)
+    return any(re.search(rf"(?<![a-z\d]){re.escape(answer)}(?![a-z\d])", said) for answer in mentioned)
 
 
 def _bare(text: str) -> str:

@@ -57,6 +57,13 @@ def intercepting() -> Iterator[None]:
         logging.disable(disabled)
 
 
+class _Client(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | openai.Omit]:
+        """Without the eight that describe this machine, which every layer below would copy for every request."""
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": self.user_agent}
+
+
 class StoppedError(Exception):
     """The model's recording was stopped before this request could be sent."""
 
@@ -79,7 +86,7 @@ class Endpoint:
         # The client would pick OpenAI's credentials out of the environment and send them anywhere.
         others = {name: value for name, value in os.environ.items() if not name.upper().startswith("OPENAI_")}
         with patch.dict(os.environ, others, clear=True):
-            self.client = openai.AsyncOpenAI(
+            self.client = _Client(
                 base_url=self.credentials.base_url,
                 api_key="unused",
                 max_retries=0,
@@ -175,12 +182,12 @@ class Endpoint:
         """The response as vcrpy recorded it, whatever its status."""
         seen: list[dict[str, Any]] = []
         _responses.set(seen)
-        route, body = request.prefix.route, request.prefix.completed(request.text)
+        route, body = request.prefix.route, msgspec.json.encode(request.prefix.completed(request.text))
         try:
             # For the whole reply: some servers send white space for as long as the model runs.
             async with asyncio.timeout(self.model.timeout):
                 with suppress(openai.APIStatusError):
-                    await self.client.post(route, cast_to=httpx2.Response, body=body, options=self._options)
+                    await self.client.post(route, cast_to=httpx2.Response, content=body, options=self._options)
         except (openai.APIConnectionError, aiohttp.ClientError, TimeoutError) as error:
             raise self._connection_fault(error) from None
         self._has_answered = True

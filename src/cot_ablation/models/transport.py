@@ -30,7 +30,7 @@ class Transport(httpx2.AsyncBaseTransport):
         async with self._session.request(
             request.method,
             str(request.url),
-            headers=request.headers,
+            headers=request.headers.multi_items(),
             data=request.content,
             proxy=self._proxy,
             allow_redirects=False,
