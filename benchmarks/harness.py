@@ -82,45 +82,60 @@ def new_study(root, datasets=None, models=None):
     shutil.rmtree(root, ignore_errors=True)
     subprocess.run([COMMAND, "init", root], check=True, capture_output=True)
     if datasets:
+        for bundled in ("cassettes", "prompts/frozen", "fixtures/frozen"):
+            shutil.rmtree(root / bundled)
+        (root / "reporting/pins.json").unlink()
         (root / "fixtures/datasets.toml").write_text(datasets)
         (root / "fixtures/models.toml").write_text(models)
     return root
 
 
 class Workload:
-    """The paper's nine GSM8K prompts. Its 800 items get text-davinci-002's real replies."""
+    """Ablations that we generate from the paper's CoT prompt. Its 800 items get text-davinci-002's real replies."""
 
     def __init__(self, scratch, fetch_options):
         self.scratch, self.paper = scratch, new_study(scratch / "paper")
         subprocess.run([COMMAND, "fetch", *fetch_options], cwd=self.paper, check=True, capture_output=True)
-        study, self.prefixes, self.replies = Study(self.paper), {}, {}
         self.small = self.paper / "fixtures/paper/gsm8k_800.jsonl"
         self.large = scratch / "gsm8k_8000.jsonl"
         lines = [(self.paper / f"fixtures/paper/gsm8k_{part}.jsonl").read_bytes() for part in ("train", "test")]
         self.large.write_bytes(b"\n".join(b"".join(lines).splitlines()[:8000]))
-        items = list(map(json.loads, self.large.read_bytes().splitlines()))
-        for setting in TABLE_2:
-            prefix = self.prefixes[setting] = study.prompts["gsm8k"].draw(setting, 0).prompt.text
-            # Other items get their gold rationale, worded as a reply.
-            for item in items:
-                steps, _, answer = re.sub("<<.*?>>", "", item["answer"]).rpartition("#### ")
-                text = answer if setting == "standard" else f"{' '.join(steps.splitlines())} The answer is {answer}."
-                self.replies[reply_key(f"{prefix}Q: {item['question']}\nA:")] = text
-            plan = study.plan(Triple(setting, "gsm8k", "text-davinci-002"))
-            recorded = CassetteFile(plan.cassette).interactions
-            self.replies |= {reply_key(prefix + r.text): recorded[r.key].reply.text for r in plan.requests()}
+        self.replies = {}
+        for items in (self.large, self.small):
+            self._prepare(items)
 
-    def study(self, name, items, url, concurrency=256):
-        prompts = self.paper / "prompts/paper/gsm8k"
+    def _prepare(self, items):
+        """The server's replies to our requests, and the same requests as rows for the peers."""
+        study = Study(self.study("planned", items, "http://127.0.0.1:9/v1"))
+        self.for_peers(items).mkdir()
+        for triple in study.triples:
+            real, rows = self._real_replies(triple.setting), []
+            for problem, request in study.plan(triple).samples():
+                prompt = request.prefix.transcript(request.text)
+                self.replies[reply_key(prompt)] = real.get(problem.question) or _gold_reply(problem, triple.setting)
+                rows.append(json.dumps({"prompt": prompt, "answer": problem.answers[0]}))
+            (self.for_peers(items) / f"{triple.setting}.jsonl").write_text("\n".join(rows))
+
+    def _real_replies(self, setting):
+        plan = Study(self.paper).plan(Triple(setting, "gsm8k", "text-davinci-002"))
+        recorded = CassetteFile(plan.cassette).interactions
+        return {problem.question: recorded[request.key].reply.text for problem, request in plan.samples()}
+
+    def study(self, name, items, url, concurrency=256, options=""):
+        prompts = self.paper / "prompts/paper/gsm8k/chain_of_thought.txt"
         datasets = f"[gsm8k]\ntask = 'arithmetic'\npath = '{items}'\nprompts = '{prompts}'\n"
-        datasets += f"settings = {list(TABLE_2)}\n"
+        datasets += f"settings = {list(TABLE_2)}\n{options}"
         models = f"[bench]\nbase_url = '{url}'\napi = 'completions'\nconcurrency = {concurrency}\n"
         return new_study(self.scratch / name, datasets, models)
 
     def for_peers(self, items):
-        path = self.scratch / f"{items.stem}.work.json"
-        path.write_text(json.dumps({"prefixes": self.prefixes, "items": str(items)}))
-        return path
+        """A folder with a file of rows for each setting."""
+        return self.scratch / f"{items.stem}-rows"
+
+
+def _gold_reply(problem, setting):
+    steps = " ".join(re.sub("<<.*?>>", "", problem.steps).splitlines())
+    return problem.answers[0] if setting == "standard" else f"{steps} The answer is {problem.answers[0]}."
 
 
 class Server:

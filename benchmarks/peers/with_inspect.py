@@ -1,4 +1,4 @@
-"""inspect-ai, with the same prompts on the chat route. Usage: URL WORK.json FOLDER"""
+"""inspect-ai, with the same prompts on the chat route. Usage: URL WORK FOLDER"""
 
 import json
 import os
@@ -10,14 +10,10 @@ from inspect_ai.dataset import Sample
 from inspect_ai.scorer import match
 from inspect_ai.solver import generate
 
-url, work, folder = sys.argv[1], json.loads(Path(sys.argv[2]).read_bytes()), Path(sys.argv[3])
+url, work, folder = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
 os.environ |= {"BENCH_BASE_URL": url, "BENCH_API_KEY": "none", "INSPECT_CACHE_DIR": str(folder / "cache")}
-items = list(map(json.loads, Path(work["items"]).read_bytes().splitlines()))
-samples = [
-    Sample(f"{prefix}Q: {item['question']}\nA:", target=item["answer"].split("####")[-1].strip())
-    for prefix in work["prefixes"].values()
-    for item in items
-]
+rows = (json.loads(line) for path in work.glob("*.jsonl") for line in path.read_bytes().splitlines())
+samples = [Sample(row["prompt"], target=row["answer"]) for row in rows]
 task = inspect_ai.Task(samples, solver=generate(cache=True), scorer=match(numeric=True))
 [log] = inspect_ai.eval(
     task, "openai-api/bench/bench", max_connections=256, display="none", log_dir=str(folder / "logs")

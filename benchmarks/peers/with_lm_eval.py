@@ -1,4 +1,8 @@
-"""lm-eval, tuned: its Python API, local tasks only, no tokenizer. Usage: URL WORK.json FOLDER"""
+"""lm-eval, as lean as we can make it. Usage: URL WORK FOLDER
+
+Its Python API, local tasks only and no tokenizer. Each prompt and target is a column, so that no template is rendered.
+It scores with one regular expression, and computes no intervals and writes no samples.
+"""
 
 import json
 import sys
@@ -7,38 +11,36 @@ from pathlib import Path
 import lm_eval
 from lm_eval.tasks import TaskManager
 
-url, work, folder = sys.argv[1], json.loads(Path(sys.argv[2]).read_bytes()), Path(sys.argv[3])
+url, work, folder = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
 (folder / "tasks").mkdir(parents=True, exist_ok=True)
-for setting, prefix in work["prefixes"].items():
+for rows in work.glob("*.jsonl"):
     task = {
-        "task": setting,
+        "task": rows.stem,
         "dataset_path": "json",
-        "dataset_kwargs": {"data_files": {"test": work["items"]}, "cache_dir": str(folder / "datasets")},
+        "dataset_kwargs": {"data_files": {"test": str(rows)}, "cache_dir": str(folder / "datasets")},
         "test_split": "test",
         "output_type": "generate_until",
-        "description": prefix,
-        "doc_to_text": "Q: {{question}}\nA:",
-        "doc_to_target": "{{answer.split('####')[-1].strip()}}",
+        "doc_to_text": "prompt",
+        "doc_to_target": "answer",
         "generation_kwargs": {"until": ["\n\nQ:"], "temperature": 0.0, "max_gen_toks": 4096},
         "filter_list": [
             {
-                "name": "last-number",
-                "filter": [
-                    {"function": "regex", "regex_pattern": r"(-?[$0-9.,]{2,})|(-?[0-9]+)", "group_select": -1},
-                    {"function": "take_first"},
-                ],
+                "name": "answer",
+                "filter": [{"function": "regex", "regex_pattern": r"answer is (\d+)"}, {"function": "take_first"}],
             }
         ],
-        "metric_list": [{"metric": "exact_match", "regexes_to_ignore": [",", r"\$", r"\.$"]}],
+        "metric_list": [{"metric": "exact_match", "aggregation": "mean", "higher_is_better": True}],
     }
-    (folder / "tasks" / f"{setting}.yaml").write_text(json.dumps(task, ensure_ascii=False), encoding="utf-8")
+    (folder / "tasks" / f"{rows.stem}.yaml").write_text(json.dumps(task))
 
 results = lm_eval.simple_evaluate(
     model="local-completions",
     model_args=f"model=bench,base_url={url}/completions,num_concurrent=256,"
     "tokenizer_backend=none,tokenized_requests=False",
-    tasks=list(work["prefixes"]),
+    tasks=[rows.stem for rows in work.glob("*.jsonl")],
     task_manager=TaskManager(include_path=str(folder / "tasks"), include_defaults=False),
     use_cache=str(folder / "cache"),
+    bootstrap_iters=0,
+    log_samples=False,
 )
 print(results["results"])
