@@ -14,7 +14,7 @@ from cot_ablation.ablation.settings import TABLE_2
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.models.config import Model
 from cot_ablation.study.study import Study
-from studies import CHECKOUT, command, finished
+from studies import CHECKOUT, command, crates, finished
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (CHECKOUT / "docs").glob("*.md"))]
 SET_UP = re.compile(r"python3 -m venv \.venv && \.venv/bin/pip install [^&]*&& \.venv/bin/")
@@ -31,6 +31,8 @@ def blocks(page, language):
 def test_shell_commands(script, server, tmp_path, request):
     """Installing is left to `tox -e install`, and tox itself to CI."""
     command(tmp_path, "init", ".")
+    (tmp_path / "prompt.txt").write_text(blocks("docs/prompts.md", "text")[0])
+    (tmp_path / "questions.csv").write_text(crates(6))
     script = SET_UP.sub("", script).replace("http://127.0.0.1:8080/v1", server.url)
     if "cot-ablation fetch" in script:
         script = script.replace("fetch", f"fetch --from '{request.getfixturevalue('release')}'")
