@@ -38,6 +38,6 @@ def _study(root, *, kilobytes=0, exemplars=8, models=1, draws=1, rows=100):
 
 
 def growth(workload, server, environments):
-    for name, full in {"kilobytes": 20, "exemplars": 64, "models": 20, "draws": 10, "rows": 100_000}.items():
+    for name, full in {"kilobytes": 20, "exemplars": 64, "models": 10, "draws": 10, "rows": 100_000}.items():
         quarter, whole = (replay(_study(workload.scratch / "growth", **{name: size})) for size in (full // 4, full))
         print(f"{name} {full // 4:,} | {quarter} | {full:,} | {whole} | {whole.cpu / quarter.cpu:.1f}x")

@@ -12,8 +12,10 @@ from pathlib import Path
 
 from growth import growth
 from harness import COMMAND, HERE, PYTEST, Workload, measure, new_study, peer_python, replay, serving
+from paths import paths
 
 PEERS = {"lm_eval": ["lm-eval[api]==0.4.13"], "inspect": ["inspect-ai", "openai"]}
+LM_EVAL = ["lm_eval", "lm_eval templates"]
 FETCH = ["--from", os.environ["COT_PAPER_RELEASE"]] if os.environ.get("COT_PAPER_RELEASE") else []
 
 
@@ -29,9 +31,11 @@ def side_by_side(workload, server, environments, items, latency, peers, repeats)
     ours = [counted(replay(root, "--cot-record"), requests), counted(replay(root, repeats=5), 0)]
     print(f"record {requests:,} | cot-ablation | {ours[0]}\nreplay {requests:,} | cot-ablation | {ours[1]}")
     print(f"replay {requests:,} | cot-ablation -n 16 | {replay(root, '-n', '16', repeats=3)}")
+    print(f"replay {requests:,} | cot-ablation -k triple | {replay(root, '-k', 'triple', repeats=3)}")
     for name in peers:
-        command = [peer_python(name, PEERS[name], environments), HERE / f"peers/with_{name}.py", url]
-        command += [workload.for_peers(items), workload.scratch / f"{name}-{items.stem}"]
+        tool, *options = name.split()
+        command = [peer_python(tool, PEERS[tool], environments), HERE / f"peers/with_{tool}.py", url]
+        command += [workload.for_peers(items), workload.scratch / f"{name}-{items.stem}", *options]
         theirs = [counted(measure(root, *command), requests), counted(measure(root, *command, repeats=repeats), 0)]
         for work, own, peer in zip(("record", "replay"), ours, theirs, strict=True):
             print(f"{work} {requests:,} | {name} | {peer} | {peer.cpu / own.cpu:.1f}x our CPU time")
@@ -39,7 +43,7 @@ def side_by_side(workload, server, environments, items, latency, peers, repeats)
 
 
 def peers(workload, server, environments):
-    root, full = side_by_side(workload, server, environments, workload.small, 0.1, ["lm_eval"], repeats=3)
+    root, full = side_by_side(workload, server, environments, workload.small, 0.1, LM_EVAL, repeats=3)
     cassette = root / "cassettes/bench/gsm8k/no_relevance_both.json"
     document = json.loads(cassette.read_bytes())
     nearly_whole = json.dumps(document | {"interactions": document["interactions"][:-10]})
@@ -59,7 +63,7 @@ def inspect(workload, server, environments):
 
 
 def large(workload, server, environments):
-    side_by_side(workload, server, environments, workload.large, 0.01, ["lm_eval"], repeats=1)
+    side_by_side(workload, server, environments, workload.large, 0.01, LM_EVAL, repeats=1)
 
 
 def start_up(workload, server, environments):
@@ -94,7 +98,7 @@ def latency(workload, server, environments):
 
 
 def main():
-    parts = {part.__name__: part for part in (peers, inspect, large, start_up, latency, growth)}
+    parts = {part.__name__: part for part in (peers, inspect, large, start_up, latency, growth, paths)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; default: all")
     parser.add_argument("--environments", type=Path, default=HERE.parent / ".tox/peers", help="for the peers")

@@ -1,7 +1,7 @@
-"""lm-eval, as lean as we can make it. Usage: URL WORK FOLDER
+"""lm-eval, as lean as we can make it. Usage: URL WORK FOLDER [templates]
 
-Its Python API, local tasks only and no tokenizer. Each prompt and target is a column, so that no template is rendered.
-It scores with one regular expression, and computes no intervals and writes no samples.
+Its Python API, local tasks only, no tokenizer, one regular expression, no intervals and no log of samples.
+Each whole prompt and each target is a column. With `templates` Jinja reads them, as it does in most tasks.
 """
 
 import json
@@ -12,6 +12,7 @@ import lm_eval
 from lm_eval.tasks import TaskManager
 
 url, work, folder = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
+column = "{{%s}}" if sys.argv[4:] == ["templates"] else "%s"
 (folder / "tasks").mkdir(parents=True, exist_ok=True)
 for rows in work.glob("*.jsonl"):
     task = {
@@ -20,8 +21,8 @@ for rows in work.glob("*.jsonl"):
         "dataset_kwargs": {"data_files": {"test": str(rows)}, "cache_dir": str(folder / "datasets")},
         "test_split": "test",
         "output_type": "generate_until",
-        "doc_to_text": "prompt",
-        "doc_to_target": "answer",
+        "doc_to_text": column % "prompt",
+        "doc_to_target": column % "answer",
         "generation_kwargs": {"until": ["\n\nQ:"], "temperature": 0.0, "max_gen_toks": 4096},
         "filter_list": [
             {
