@@ -62,6 +62,17 @@ def test_a_new_recording_fails_only_where_it_is_significantly_worse(pinned, serv
     assert (result.ret, set(re.findall("REGRESSION|OUTAGE", result.text))) == ((1, {alarm}) if alarm else (0, set()))
 
 
+def test_an_item_whose_pinned_reply_was_empty_is_gated_like_any_other(study, server):
+    study.configure(items=40, concurrency=16)
+    server.script = lambda call: completion(call, "") if call.item < 10 else None
+    study.record("--cot-pin")
+
+    server.script = lambda call: completion(call, "") if call.item >= 30 else None
+    result = study.record("--cot-afresh")
+
+    assert (result.ret, gated(study)) == (0, {"chain_of_thought": ("no worse", 40)})
+
+
 def test_pins_follow_items_that_move_and_hold_for_those_that_stay(pinned, server):
     header, *rows = crates(60).splitlines()
     pinned.write("fixtures/sums.csv", "\n".join([header, rows[0].replace("How", "So how"), *rows[:0:-1]]))

@@ -67,6 +67,11 @@ def _digest(pin: Pin, sample: int) -> str:
     return pin.replies[8 * sample : 8 * sample + 8]
 
 
+def _had_reply(pin: Pin, scores: Scores, sample: int) -> bool:
+    """An empty reply has the digest of none at all, so only its score tells the two apart."""
+    return _digest(pin, sample) != _NO_REPLY or any(column[sample] is not None for column in scores.values() if column)
+
+
 def pair(cell: Cell, pins: PinFile) -> Pairing | None:
     """None unless the cell has a pin. There may be no item in common."""
     pin = pins.pin_for(cell)
@@ -80,7 +85,7 @@ def pair(cell: Cell, pins: PinFile) -> Pairing | None:
     except ValueError as error:
         raise StudyError(f"{pins.path}: damaged pin of {pin.triple.id} ({error}). Restore it, or pin again.") from None
     # Where a row stops early follows from its scores, so an edit that moves the stop must not pass for a new recording.
-    pinned_places = {item: place for place, item in enumerate(ids) if _digest(pin, place) != _NO_REPLY}
+    pinned_places = {item: place for place, item in enumerate(ids) if _had_reply(pin, scores, place)}
     asked = ((place, item) for place, item in enumerate(cell.items.ids) if cell.samples.outcomes[place] != NOT_ASKED)
     places = [(place, pinned_places[item]) for place, item in asked if item in pinned_places]
     return Pairing(cell, pin, len(ids), scores, places)
