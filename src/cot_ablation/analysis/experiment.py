@@ -86,19 +86,15 @@ class Experiment:
     def _in_common(self, settings: Sequence[str], metric: str) -> NDArray[np.bool_]:
         return is_scored(np.vstack([self.scores(setting, metric) for setting in settings]))
 
-    def estimate(self, differences: Matrix, settings: Sequence[str] = ()) -> Estimate:
-        """Name the `settings` whose scores were subtracted: their draws, and where they stopped, widen the interval."""
+    def estimate(self, differences: Matrix, settings: Sequence[str]) -> Estimate:
+        """`settings` are those whose scores were subtracted: their draws and their stops widen the interval."""
         cells = [self.cells[setting] for setting in settings]
         dealt = next((cell.dealt for cell in cells if cell.dealt), None)
-        share = min(cells, key=lambda cell: cell.asked).alpha_share if cells else 1.0
+        share = min(cells, key=lambda cell: cell.asked).alpha_share
         return estimate(differences, self.any_cell.items.groups, dealt, share)
 
     def difference(self, setting: str, baseline: str, metric: str) -> Estimate:
         return self.estimate(self.scores(setting, metric) - self.scores(baseline, metric), (setting, baseline))
-
-    def p_value(self, setting: str, baseline: str, metric: str, difference: Estimate) -> float:
-        own, other = self.scores(setting, metric), self.scores(baseline, metric)
-        return paired_p_value(own, other, self.any_cell.items.groups, difference)
 
     def flips(self, setting: str, baseline: str, metric: str) -> tuple[list[int], list[int]]:
         """The items that only the setting gets right, and those that only its baseline does."""
@@ -138,7 +134,8 @@ class Experiment:
         own, top = self.means((setting, baseline), metric)
         only_setting, only_baseline = self.flips(setting, baseline, metric)
         difference = self.difference(setting, baseline, metric)
-        p_value = self.p_value(setting, baseline, metric, difference)
+        scores = self.scores(setting, metric), self.scores(baseline, metric)
+        p_value = paired_p_value(*scores, self.any_cell.items.groups, difference)
         return Comparison(
             setting=setting,
             baseline=baseline,

@@ -19,7 +19,7 @@ _POWER_ONE_END, _POWER_BOTH_ENDS = 0.84, 1.28
 _LARGEST_P = 0.999
 
 
-def level(difference: Estimate, rivals: int = 1) -> float:
+def level(difference: Estimate, rivals: int) -> float:
     """A claim needs all of its leads, which calls for no correction. Any one can contradict it, which does."""
     return ALPHA / rivals if difference.value < 0 else ALPHA
 

@@ -26,7 +26,6 @@ _UNIT_FACTORS = frozenset({14, 16, 20, 24, 25, 28, 30, 31, 36, 52, 60, 90, 100, 
 
 
 def implied_constants(exemplar: Exemplar) -> set[float]:
-    """The numbers that the question warrants without stating them."""
     question = exemplar.question.lower()
     found: set[float] = {1, *exemplar.constants}
     found.update(value for cue, values in _CUES.items() if re.search(cue, question) for value in values)

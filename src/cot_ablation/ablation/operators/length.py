@@ -13,8 +13,8 @@ def deviation(text: str, original: str) -> float:
     return abs(len(text) / len(original) - 1)
 
 
-def first_of_like_length(ways: Iterable[Callable[[], Rationale]], original: Rationale, slack: float = 2) -> Rationale:
-    """The first way that applies and keeps the length within `slack` tolerances, or else the nearest."""
+def first_of_like_length(ways: Iterable[Callable[[], Rationale]], original: Rationale) -> Rationale:
+    """The first way that applies and keeps the length within twice the tolerance, or else the nearest."""
     results, reason = [], UnsuitableError("no way to do so applies")
     for way in ways:
         try:
@@ -22,7 +22,7 @@ def first_of_like_length(ways: Iterable[Callable[[], Rationale]], original: Rati
         except UnsuitableError as error:
             reason = error
             continue
-        if deviation(results[-1].render(), original.render()) <= slack * TOLERANCE:
+        if deviation(results[-1].render(), original.render()) <= 2 * TOLERANCE:
             return results[-1]
     if not results:
         raise reason

@@ -40,7 +40,7 @@ _SURE_START = re.compile(
 _BEFORE_DISPLAY = re.compile(r"(?<=[\w:,])\n\s*(?=\$\$|\\\[|\\begin)")
 _CLAUSE_START = re.compile(
     rf"""(?<=[,;])[ ](?=[^\W\d_]) | (?<=[，；、])
-    | (?<!,)[ ](?=(?:{"|".join(CLAUSE_OPENERS[:4])})[ ])
+    | (?<!,)[ ](?=(?:{"|".join(CLAUSE_OPENERS)})[ ])
     | (?<=[a-z\d])[ ](?=(?:Then|So|Now|He|She|They|The|There|In|If)[ ])     # a lost line break
     | (?<=[\u0e00-\u0eff])[ ](?=[\u0e00-\u0eff])                            # Thai ends a clause with a space
     """,
