@@ -15,7 +15,7 @@ from cot_ablation.ablation.profile import Profile, State
 from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.ablation.reading.steps import Grain
 from cot_ablation.ablation.reading.vocabulary import occurrences
-from cot_ablation.core.rationale import BridgingObject, Kind, Rationale, Value
+from cot_ablation.core.rationale import QUANTITIES, BridgingObject, Kind, Rationale, Value
 from cot_ablation.text.equations import NOTE
 from cot_ablation.text.numbers import numbers_in
 from cot_ablation.text.order import premature_uses
@@ -94,7 +94,7 @@ def _object_relevance(result: Rationale, original: Rationale, reading: Reading) 
 
 
 def _numbers(rationale: Rationale) -> Counter[float]:
-    texts = (item.text for item in rationale.objects if item.kind in ("number", "equation", "formula"))
+    texts = (item.text for item in rationale.objects if item.kind in QUANTITIES)
     return Counter(value for text in texts for value in numbers_in(_NO_QUANTITY.sub(" ", text)))
 
 

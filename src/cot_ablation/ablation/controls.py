@@ -54,7 +54,7 @@ def _zero_shot(chain: Prompt) -> Generated:
     form, meaning = _final_form(rationales)
     request = f"Reason step by step{language}. Then end your reply in this form, where X is {meaning}:\n{form}"
     instruction = "\n\n".join(filter(None, [chain.instruction, request]))
-    prompt = replace(chain, demonstrations=(), verbatim=None, instruction=instruction)
+    prompt = replace(chain.without_demonstrations(), instruction=instruction)
     return Generated(prompt, () if in_english else (_IN_ENGLISH,))
 
 

@@ -13,7 +13,7 @@ from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.paired import ALPHA
 from cot_ablation.analysis.verdicts import level, verdict
 from cot_ablation.analysis.withholding import AT_THE_FLOOR, FLOOR, Withheld, reason_to_withhold
-from cot_ablation.analysis.wording import margin_points, percent, points, span
+from cot_ablation.analysis.wording import margin_points, percent, points, score, span
 from cot_ablation.core.files import convert, read_toml
 
 CEILING = 0.95
@@ -77,7 +77,7 @@ def _strength(lead: Contrast) -> tuple[bool, bool, float]:
 
 def _evidence(lead: Contrast) -> str:
     top, bottom = lead.experiment.means((lead.first, lead.second), lead.metric)
-    text = f"{100 * top:.1f} against {100 * bottom:.1f}: "
+    text = f"{score(top)} against {score(bottom)}: "
     if lead.rivals > 1:
         text = f"Closest is {label(lead.first)}, {text}"
     if lead.share < 1:

@@ -20,7 +20,7 @@ def regenerate(study: Study, dataset: str, settings: list[str], *, items: bool, 
     affected = in_use if items else chosen
     plans = []
     for triple in study.triples:
-        if triple.dataset == dataset and triple.setting in affected and not study.models[triple.model].release:
+        if triple.dataset == dataset and triple.setting in affected and study.is_live(triple):
             try:
                 plans.append(study.plan(triple))
             except SkippedError as reason:

@@ -18,9 +18,8 @@ def show(study: Study, dataset: str, setting: str | None, draw: int, model_name:
     check_choices("dataset", [dataset], study.datasets, "show")
     settings = [setting] if setting else study.settings(dataset)
     check_choices("setting", settings, dict.fromkeys([*SETTINGS, *study.settings(dataset)]), "show")
-    live = {name: model for name, model in study.models.items() if not model.release}
-    check_choices("model", filter(None, [model_name]), live, "show")
-    model = live[model_name] if model_name else Model(api="completions")
+    check_choices("model", filter(None, [model_name]), study.live_models, "show")
+    model = study.models[model_name] if model_name else Model(api="completions")
     problems = []
     for name in settings:
         try:

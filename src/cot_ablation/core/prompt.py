@@ -1,6 +1,6 @@
 """A few-shot prompt, independent of how a server wants it laid out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,9 @@ class Prompt:
             layout = shown.layout or self.layout
             parts += [layout.before_question, shown.question, layout.before_answer, shown.answer, layout.after_answer]
         return "".join(parts)
+
+    def without_demonstrations(self) -> "Prompt":
+        return replace(self, demonstrations=(), verbatim=None)
 
     def ask(self, question: str) -> str:
         label = self.layout.before_question

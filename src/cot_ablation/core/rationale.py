@@ -8,6 +8,7 @@ from typing import Literal
 
 Value = float | str
 Kind = Literal["number", "equation", "formula", "date", "quote", "name", "term", "symbols"]
+QUANTITIES: tuple[Kind, ...] = ("number", "equation", "formula")
 _STOPS = (".", "。", "।")
 _ENDS_ITSELF = re.compile(r"(?:[:?!：？！]|[.,](?:\$|\$\$|\s*\\\]|\"|”|\)))$|\$\$$|\\\]$|\\end\{\w+\*?\}$")
 

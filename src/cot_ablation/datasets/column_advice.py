@@ -44,8 +44,12 @@ def columns_not_found(cells: Mapping[str, object], finder: ColumnFinder, place: 
         guesses["answer"] = min(likely, key=lengths.__getitem__) if likely else free[-1]
     if not guesses:
         return StudyError(message)
-    columns = msgspec.to_builtins(finder.dataset.columns) | guesses
-    return StudyError(f"{message}. Name yours in datasets.toml; this is a guess:{line('columns', columns)}")
+    return StudyError(f"{message}. Name yours in datasets.toml; {guessed_columns(finder.dataset, guesses)}")
+
+
+def guessed_columns(dataset: Dataset, guesses: dict[str, str]) -> str:
+    """To end a message with. The line keeps the columns that the dataset names already."""
+    return f"this is a guess:{line('columns', msgspec.to_builtins(dataset.columns) | guesses)}"
 
 
 def header_not_found(rows: Iterable[Sequence[object]], finder: ColumnFinder, place: str) -> StudyError:

@@ -23,12 +23,18 @@ def last_box(text: str) -> str | None:
     if not text.startswith("{", start):
         unbraced = _UNBRACED.match(text, start)
         return unbraced[0].rstrip(".") if unbraced else ""
+    closing = closing_brace(text, start, len(text))
+    return "" if closing is None else text[start + 1 : closing].strip()
+
+
+def closing_brace(text: str, start: int, end: int) -> int | None:
+    """Where the first brace from `start` on is closed, if that is before `end`. Escaped braces do not count."""
     depth = 0
-    for brace in _BRACE.finditer(text, start):
+    for brace in _BRACE.finditer(text, start, end):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if depth == 0:
-            return text[start + 1 : brace.start()].strip()
-    return ""
+            return brace.start()
+    return None
 
 
 def bare(text: str) -> str:

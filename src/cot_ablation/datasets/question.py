@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import msgspec
-
 from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.cells import Record, as_text, as_texts, flattened
+from cot_ablation.datasets.column_advice import guessed_columns
 from cot_ablation.datasets.columns import Route, Routes, dotted, follow
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.options import Options, OptionStyle, options_in, options_of_cell
-from cot_ablation.datasets.refusals import line
 from cot_ablation.datasets.template import filled
 
 
@@ -59,8 +57,5 @@ def _of_conversation(turns: list[dict[str, Any]], record: Record, route: Route, 
 
 
 def _name_a_field(record: Record, guess: Route, dataset: Dataset) -> StudyError:
-    columns = msgspec.to_builtins(dataset.columns) | {"question": dotted(guess)}
-    return StudyError(
-        f"{record.place}: the question has several fields. Name one in datasets.toml; "
-        f"this is a guess:{line('columns', columns)}"
-    )
+    advice = guessed_columns(dataset, {"question": dotted(guess)})
+    return StudyError(f"{record.place}: the question has several fields. Name one in datasets.toml; {advice}")

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import MAX_DATASET_BYTES, check_size
 from cot_ablation.datasets.cells import Record, as_text, is_blank, listed_texts
-from cot_ablation.datasets.column_advice import columns_not_found
+from cot_ablation.datasets.column_advice import columns_not_found, guessed_columns
 from cot_ablation.datasets.columns import ColumnFinder, Routes, dotted, follow
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.delimited import read_delimited
@@ -19,7 +17,6 @@ from cot_ablation.datasets.options import Options, OptionStyle
 from cot_ablation.datasets.parquet import read_parquet
 from cot_ablation.datasets.placeholders import check_none_left, with_values
 from cot_ablation.datasets.question import stated_question, with_options
-from cot_ablation.datasets.refusals import line
 from cot_ablation.datasets.template import names_in
 from cot_ablation.datasets.unsent import UnsentColumns
 from cot_ablation.datasets.workbook import read_workbook
@@ -134,11 +131,9 @@ class RowReader:
 
     def _answer_has_fields(self, answer: dict[str, Any], place: str) -> StudyError:
         guess = f"{self.columns_read['answer']}.{next(iter(answer), '')}"
-        columns = msgspec.to_builtins(self.dataset.columns) | {"answer": guess}
-        return StudyError(
-            f"{place}: the answer has the fields {', '.join(answer)}. Name one in datasets.toml; "
-            f"this is a guess:{line('columns', columns)}"
-        )
+        advice = guessed_columns(self.dataset, {"answer": guess})
+        fields = ", ".join(answer)
+        return StudyError(f"{place}: the answer has the fields {fields}. Name one in datasets.toml; {advice}")
 
 
 def _check_question(question: str, place: str) -> None:

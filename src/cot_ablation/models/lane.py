@@ -126,8 +126,7 @@ class Lane:
             self._store_as_refused(rejected, why)
 
     def _on_failure(self, work: Work, fault: ServerError) -> None:
-        work.job.failure = work.job.failure or str(fault)
-        self._settle(work, None)
+        self._give_up(work, str(fault))
         self._failed_in_a_row.add(work.request.text)
         is_unproven = self._is_trial and not work.job.has_reply
         limit = _FAILURES_AT_THE_TRIAL if is_unproven else _FAILURES_IN_A_ROW
@@ -159,8 +158,7 @@ class Lane:
         """The fault is not the items', so the next run asks for them again."""
         job.is_abandoned, job.failure = True, reason
         for work, why in self._rejections.release():
-            work.job.failure = work.job.failure or why
-            self._settle(work, None)
+            self._give_up(work, why)
         self._forget(job, self._rejections.stored.pop(job, set()))
 
     def _settle_at_rest(self) -> None:
@@ -173,8 +171,7 @@ class Lane:
             if work.job.has_reply:
                 self._store_as_refused(work, why)
             else:
-                work.job.failure = work.job.failure or why
-                self._settle(work, None)
+                self._give_up(work, why)
 
     def _was_truncated(self, work: Work, reply: Reply) -> bool:
         if reply.usage is None or not self.assignment.model.detect_truncation:
@@ -223,6 +220,10 @@ class Lane:
         if keys:
             job.stored -= len(keys & job.cassette.interactions.keys())
             self._write(job, partial(job.cassette.drop, keys))
+
+    def _give_up(self, work: Work, why: str) -> None:
+        work.job.failure = work.job.failure or why
+        self._settle(work, None)
 
     def _settle(self, work: Work, reply: Reply | None) -> None:
         self.unsettled -= 1

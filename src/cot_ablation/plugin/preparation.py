@@ -40,7 +40,7 @@ class Preparation:
         for triple in triples:
             try:
                 plan = self.runner.plan(triple)
-                check_not_orphaning(plan)
+                check_not_orphaning(plan)  # Here it leaves out one triple; in `freeze` it would stop them all.
                 plans.append(plan)
             except NotFetchedError:
                 continue

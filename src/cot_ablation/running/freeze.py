@@ -42,10 +42,10 @@ def _is_made_again(plan: Plan, cassette: CassetteFile) -> bool:
 
 def freeze(study: Study, triples: Iterable[Triple]) -> None:
     """Store what these triples send, where it is not stored yet."""
-    pairs = {(triple.dataset, triple.setting) for triple in triples if not study.models[triple.model].release}
-    # The prompts are shared, so any model's replies could be orphaned.
+    pairs = {(triple.dataset, triple.setting) for triple in triples if study.is_live(triple)}
+    # All models share these prompts, so those that were not selected are checked too.
     for triple in study.triples:
-        if (triple.dataset, triple.setting) in pairs and not study.models[triple.model].release:
+        if (triple.dataset, triple.setting) in pairs and study.is_live(triple):
             check_not_orphaning(study.plan(triple))
     for dataset in {dataset for dataset, _ in pairs}:
         _freeze_items(study, dataset)

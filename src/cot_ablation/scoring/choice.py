@@ -8,7 +8,7 @@ from cot_ablation.scoring.cleaning import without_latex
 from cot_ablation.scoring.marks import Mark
 from cot_ablation.scoring.rules import Reader, extract, own_text
 from cot_ablation.scoring.score import Attempt, Score
-from cot_ablation.scoring.sentences import WINDOW, first_sentence
+from cot_ablation.scoring.sentences import WINDOW, first_sentence, past
 from cot_ablation.text.values import VALUE, canonical, same_value
 
 _FILLER = re.compile(
@@ -74,11 +74,6 @@ def _letter(found: re.Match[str] | None, problem: Problem) -> str | None:
     return letter if letter and letter in ascii_uppercase[: len(problem.choices) or None] else None
 
 
-def _past_filler(text: str) -> str:
-    filler = _FILLER.match(text)
-    return text[filler.end() :] if filler else text
-
-
 def _by_whole_text(text: str, problem: Problem) -> str | None:
     said = _tokens(text)
     return _only([letter for letter, option in _options(problem).items() if said.strip() and _tokens(option) == said])
@@ -122,7 +117,7 @@ def _in_sentence(sentence: str, problem: Problem) -> str | None:
 
 
 def _marked(mark: Mark, problem: Problem) -> str | None:
-    text = _past_filler(mark.statement)
+    text = past(_FILLER, mark.statement)
     found = _LETTER.match(text)
     letter = _letter(found, problem)
     # An option's text may itself start like a letter, as `E. coli` and `A and B` do.
@@ -144,8 +139,8 @@ def _offers_another(rest: str, letter: str, problem: Problem) -> bool:
 
 def _bare(reply: str, problem: Problem) -> str | None:
     """A first line or sentence that is a letter, an option's text or both, and opens no review of the options."""
-    first_line, _, rest = _past_filler(reply[:WINDOW]).partition("\n")
-    letters = [_letter(_LETTER.match(_past_filler(line)), problem) for line in (first_line, rest)]
+    first_line, _, rest = past(_FILLER, reply[:WINDOW]).partition("\n")
+    letters = [_letter(_LETTER.match(past(_FILLER, line)), problem) for line in (first_line, rest)]
     if letters == ["A", "B"]:
         return None
     for text in (first_line, first_sentence(first_line)):

@@ -9,7 +9,7 @@ from cot_ablation.scoring.cues import REFUSAL
 from cot_ablation.scoring.main_number import main_number
 from cot_ablation.scoring.marks import Mark
 from cot_ablation.scoring.rules import Reader
-from cot_ablation.scoring.sentences import WINDOW, closing_sentences, first_sentence, opening_phrase
+from cot_ablation.scoring.sentences import WINDOW, closing_sentences, first_sentence, opening_phrase, past
 from cot_ablation.text.words import shares_topic, topic_words
 
 _OPENING = re.compile(r"(?>(?:[\s*_`#>]|(?:therefore|thus|also|actually|probably|most likely|that)\b,?){0,20})")
@@ -62,18 +62,13 @@ def name_tokens(text: str) -> tuple[str, ...]:
 
 
 def _marked(mark: Mark, problem: Problem) -> str | None:
-    statement, line = _past_opening(mark.statement), _past_opening(mark.line)
+    statement, line = past(_OPENING, mark.statement), past(_OPENING, mark.line)
     if _NUMBERED.search(statement):
         statement += " " + first_sentence(line[len(statement) :].lstrip())
     if mark.may_be_label and len(statement.split()) > 4 and _COPULA.search(statement):
         return None
     name = None if REFUSAL.search(statement) else _named_in(statement, problem.question)
     return _uncut(name, line, problem)
-
-
-def _past_opening(text: str) -> str:
-    opening = _OPENING.match(text)
-    return text[opening.end() :] if opening else text
 
 
 def _uncut(name: str | None, line: str, problem: Problem) -> str | None:

@@ -7,7 +7,7 @@ from cot_ablation.scoring.expressions import evaluate, leading_calculation, with
 from cot_ablation.scoring.main_number import is_circumstance, is_given, main_number
 from cot_ablation.scoring.marks import Mark
 from cot_ablation.scoring.rules import Reader
-from cot_ablation.scoring.sentences import declines, opening_phrase, sentences_of
+from cot_ablation.scoring.sentences import declines, opening_phrase, past, sentences_of
 from cot_ablation.text.values import VALUE, canonical, ordinal_at, same_value
 
 _PLAIN_INTEGER = re.compile(r"\$?([1-9]\d{0,30})\.?")
@@ -64,11 +64,11 @@ def is_operand(text: str, end: int) -> bool:
 def _marked(mark: Mark, problem: Problem) -> str | None:
     if plain := _PLAIN_INTEGER.fullmatch(mark.statement):
         return plain[1]
-    text = _past_filler(mark.statement)
+    text = past(_FILLER, mark.statement)
     if mark.rule == "exemplar form":
         text = _DECIMAL_COMMA.sub(".", text)
     if mark.rule == "boxed":
-        text = with_counts_worked_out(_past_filler(text.rpartition("=")[2]))
+        text = with_counts_worked_out(past(_FILLER, text.rpartition("=")[2]))
     found = VALUE.match(text)
     if mark.may_be_label and not (found and _STANDS_ALONE.match(text, found.end())):
         return None
@@ -84,11 +84,6 @@ def _marked(mark: Mark, problem: Problem) -> str | None:
     if _NO_NUMBER.match(text) or declines(text) or (mark.rule == "boxed" and "\\" in text):
         return None
     return ordinal_at(text.removeprefix("the ")) or _main_value(text, problem.question)
-
-
-def _past_filler(text: str) -> str:
-    filler = _FILLER.match(text)
-    return text[filler.end() :] if filler else text
 
 
 def _canonical(found: re.Match[str] | None) -> str | None:
@@ -152,7 +147,7 @@ def _bare(reply: str, problem: Problem) -> str | None:
     phrase = opening_phrase(reply)
     if phrase is None:
         return None
-    text = _past_filler(phrase)
+    text = past(_FILLER, phrase)
     found = VALUE.match(text)
     if len(reply) <= len(phrase) + 1:
         return _marked(Mark("bare", text), problem) if found or ordinal_at(text) else None

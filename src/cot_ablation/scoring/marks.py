@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cot_ablation.datasets.latex import closing_brace
 from cot_ablation.scoring.answer_form import AnswerForm
 from cot_ablation.scoring.cues import CHATTER
 from cot_ablation.scoring.sentences import WINDOW, first_sentence
@@ -68,7 +69,6 @@ _GSM8K_ANSWER = re.compile(
       | [^\n]{1,200}\s*\Z                              # or anything on the last line""",
     re.VERBOSE,
 )
-_BRACE = re.compile(r"\\.|[{}]")
 _UNBRACED = re.compile(r" ([^\s$]{1,80})")
 _BETWEEN_BOXES = re.compile(
     r"""[\s$\\()\[\]]{0,8}          # LaTeX's delimiters
@@ -175,13 +175,11 @@ def _boxed(marker: re.Match[str]) -> Mark | None:
     if not reply.startswith(("{", " {"), start):
         bare = _UNBRACED.match(reply, start)
         return bare and Mark("boxed", bare[1], bare[1], marker.start(), bare.end(), is_firm)
-    depth = 0
-    for brace in _BRACE.finditer(reply, start, start + WINDOW):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if depth == 0:
-            content = reply[start : brace.start()].lstrip()[1:].strip()
-            return Mark("boxed", content, content, marker.start(), brace.end(), is_firm)
-    return None
+    closing = closing_brace(reply, start, start + WINDOW)
+    if closing is None:
+        return None
+    content = reply[start:closing].lstrip()[1:].strip()
+    return Mark("boxed", content, content, marker.start(), closing + 1, is_firm)
 
 
 def _with_neighbours(box: Mark, earlier: list[re.Match[str]], reply: str) -> Mark:

@@ -37,6 +37,12 @@ def first_sentence(text: str) -> str:
     return _FURTHER_GAP.split(SENTENCE_GAP.split(text, maxsplit=1)[0], maxsplit=1)[0]
 
 
+def past(lead_in: re.Pattern[str], text: str) -> str:
+    """What follows the match of `lead_in` at the start of the text."""
+    found = lead_in.match(text)
+    return text[found.end() :] if found else text
+
+
 def opening_phrase(reply: str) -> str | None:
     """A few words that open the reply, ahead of any explanation."""
     opening = _OPENING_PHRASE.match(reply)

@@ -88,7 +88,7 @@ class DatasetPrompts:
     def _find(self, setting: str, number: int) -> Draw:
         if written := self.written(setting):
             prompt = read_written_prompt(written)
-            return Draw(replace(prompt, demonstrations=(), verbatim=None) if setting == ZERO_SHOT else prompt)
+            return Draw(prompt.without_demonstrations() if setting == ZERO_SHOT else prompt)
         path = self.frozen_path(setting, number)
         if setting in self.unfrozen or not path.exists():
             return self.generate(setting, number)

@@ -34,6 +34,8 @@ class Study:
         self.root, self.recording = root, recording
         self.datasets = load_datasets(root)
         self.models = load_models(root, self.datasets)
+        self.live_models = {name: model for name, model in self.models.items() if not model.release}
+        """Those that have a server, unlike the paper's."""
         self.prompts = {name: DatasetPrompts(root, name, config) for name, config in self.datasets.items()}
         self.triples = [triple for name in self.models for triple in self._triples_of(name)]
         for name, count in Counter(triple.id for triple in self.triples).items():
@@ -60,6 +62,10 @@ class Study:
         default = TABLE_2 if model in config.without_controls else (*TABLE_2, *CONTROLS)
         listed = default if config.settings is None else config.settings
         return list(dict.fromkeys([*listed, *config.written_prompts]))
+
+    def is_live(self, triple: Triple) -> bool:
+        """Whether it is recorded from a server, and not imported from the paper's release."""
+        return triple.model in self.live_models
 
     def cassette(self, triple: Triple) -> Path:
         return cassette_path(self.root / "cassettes", triple)
@@ -93,7 +99,7 @@ class Study:
         )
 
     def _is_in_rounds(self, triple: Triple) -> bool:
-        return not self.models[triple.model].release and self.prompts[triple.dataset].is_in_rounds(triple.setting)
+        return self.is_live(triple) and self.prompts[triple.dataset].is_in_rounds(triple.setting)
 
     def _stopping(self, triple: Triple, rounds: int | None) -> Stopping | None:
         baseline = triple._replace(setting=CHAIN_OF_THOUGHT)
@@ -109,7 +115,7 @@ class Study:
         return Stopping(len(rivals), lambda: self.plan(baseline, rounds=rounds), recorded_rivals) if rivals else None
 
     def _draws_of(self, triple: Triple) -> list[Draw]:
-        if not self.models[triple.model].release:
+        if self.is_live(triple):
             return self.prompts[triple.dataset].draws(triple.setting)
         if not self.cassette(triple).exists():
             raise NotFetchedError
@@ -117,7 +123,7 @@ class Study:
 
     def config_of(self, triple: Triple) -> Dataset:
         """The paper's models stay on the paper's items, whatever `datasets.toml` says."""
-        datasets = release.DATASETS if self.models[triple.model].release else self.datasets
+        datasets = self.datasets if self.is_live(triple) else release.DATASETS
         return datasets[triple.dataset]
 
     def items_of(self, triple: Triple) -> ItemList:
@@ -165,7 +171,7 @@ class Study:
     def check_files(self, triple: Triple) -> None:
         """Read the files behind a triple, to find faults that every one of its settings would meet."""
         self.items_of(triple)
-        if not self.models[triple.model].release:
+        if self.is_live(triple):
             prompts = self.prompts[triple.dataset]
             if written := prompts.written(triple.setting):
                 read_written_prompt(written)

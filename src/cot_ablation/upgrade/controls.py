@@ -1,7 +1,6 @@
 """Keeping a study of 0.1.0 whole: it has no `reordered`, and its `zero_shot` asked for nothing."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from cot_ablation.ablation.settings import REORDERED, STANDARD, TABLE_2, ZERO_SHOT
 from cot_ablation.ablation.sources import read_written_prompt
@@ -29,7 +28,7 @@ def freeze_written_zero_shot(study: Study, dataset: str) -> Iterator[str]:
     models, standard = _recorded_models(study, dataset, (ZERO_SHOT,)), prompts.file / f"{STANDARD}.txt"
     if path.exists() or not models or prompts.written(ZERO_SHOT) or not standard.exists():
         return
-    sent = replace(read_written_prompt(standard), demonstrations=(), verbatim=None)
+    sent = read_written_prompt(standard).without_demonstrations()
     if any(_was_sent(study, Triple(ZERO_SHOT, dataset, model), sent) for model in models):
         write_frozen_prompt(path, FrozenPrompt.of(sent, prompts.source(ZERO_SHOT)))
         yield f"froze the {ZERO_SHOT} of {dataset}, as it was sent"
@@ -41,9 +40,8 @@ def _was_sent(study: Study, triple: Triple, prompt: Prompt) -> bool:
 
 
 def _recorded_models(study: Study, dataset: str, settings: tuple[str, ...]) -> list[str]:
-    live = [name for name, model in study.models.items() if not model.release]
     return [
         name
-        for name in live
+        for name in study.live_models
         if any(CassetteFile.is_at(study.cassette(Triple(setting, dataset, name))) for setting in settings)
     ]

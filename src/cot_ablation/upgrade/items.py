@@ -42,9 +42,7 @@ def released_problems(root: Path, dataset: Dataset) -> list[Problem]:
 
 def recorded_datasets(study: Study) -> list[str]:
     recorded = {
-        triple.dataset
-        for triple in study.triples
-        if not study.models[triple.model].release and study.cassette(triple).parent.exists()
+        triple.dataset for triple in study.triples if study.is_live(triple) and study.cassette(triple).parent.exists()
     }
     return [name for name in study.datasets if name in recorded]
 

@@ -83,7 +83,7 @@ class _Converter:
         except KeyError:
             return []
         except NotFetchedError:
-            if self.study.models[triple.model].release:  # The published values guard these.
+            if not self.study.is_live(triple):  # The published values guard these.
                 return []
             raise
         return self._problems[repr(config)]

@@ -81,8 +81,7 @@ class Recovery:
 
     def _triples(self, setting: str) -> list[Triple]:
         """With those that the dataset's `settings` leave out for now."""
-        live = (name for name, model in self.study.models.items() if not model.release)
-        return [Triple(setting, self.dataset, name) for name in live]
+        return [Triple(setting, self.dataset, name) for name in self.study.live_models]
 
     def _is_due(self, setting: str) -> bool:
         is_recorded = any(CassetteFile.is_at(self.study.cassette(triple)) for triple in self._triples(setting))

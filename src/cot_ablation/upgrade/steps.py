@@ -45,7 +45,7 @@ def upgrade(root: Path) -> Iterator[str]:
 def _freeze_what_is_made_again(study: Study) -> Iterator[str]:
     """In a study of this release that lost its frozen prompts, the generator knows more than a cassette tells."""
     recorded = (triple for triple in study.triples if CassetteFile.is_at(study.cassette(triple)))
-    own = [triple for triple in recorded if not study.models[triple.model].release]
+    own = [triple for triple in recorded if study.is_live(triple)]
     for (dataset, setting), triple in {(each.dataset, each.setting): each for each in own}.items():
         prompts = study.prompts[dataset]
         with suppress(StudyError):  # Its cassettes hold another prompt, which is recovered from them next.

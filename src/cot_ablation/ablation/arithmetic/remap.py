@@ -12,12 +12,11 @@ from cot_ablation.ablation.arithmetic.parse import unwritten_sum
 from cot_ablation.ablation.arithmetic.renumber import with_value
 from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.rationale import QUANTITIES, BridgingObject, Rationale, Step
 from cot_ablation.text.equations import Expression, quantities_in, read_equation, read_expression
 from cot_ablation.text.numbers import DIGITS, decimals, denoised, numbers_in, value_of, with_cents, written_like
 
 _TRIES = 24
-_NUMERIC = ("number", "equation", "formula")
 _NUMERAL = re.compile(rf"[\^_]\{{?\d+|\\(?:cline|rule)\S*|:\d\d|({DIGITS})")
 """Exponents, indices, minutes and the measures of a table are no quantities."""
 _VARIABLE = re.compile(
@@ -65,7 +64,7 @@ class _Mapping:
                 self.flaws += 0 if after and after.holds else 10
 
     def _follow(self, item: BridgingObject) -> None:
-        if item.kind not in _NUMERIC:
+        if item.kind not in QUANTITIES:
             return
         for found in quantities_in(_as_plain_sums(item.text)):
             if found.expression and found.holds:
@@ -121,7 +120,7 @@ class _Mapping:
         return next(in_order, None) or next(iter(free), None) or denoised(max(taken) + step)
 
     def rewritten(self, item: BridgingObject) -> BridgingObject:
-        if item.kind not in _NUMERIC:
+        if item.kind not in QUANTITIES:
             return item
         if item.kind == "number" and item.text[0].isalpha():
             value = self._of(float(item.value))

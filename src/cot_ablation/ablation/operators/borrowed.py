@@ -10,12 +10,11 @@ from cot_ablation.ablation.exemplar import UnsuitableError
 from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.ablation.reading.steps import Grain
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.rationale import QUANTITIES, BridgingObject, Rationale, Step
 from cot_ablation.text.english import opening_connective
 from cot_ablation.text.scripts import content_words
 
 _MOST_LENDERS = 20
-_QUANTITIES = {"number", "equation", "formula"}
 
 
 class _Offer(NamedTuple):
@@ -112,7 +111,7 @@ def _stands_alone(step: Step) -> bool:
 
 def _takes(step: Step, objects: tuple[BridgingObject, ...]) -> bool:
     kinds = zip(step.objects, objects, strict=False)
-    are_alike = all((slot.kind in _QUANTITIES) == (item.kind in _QUANTITIES) for slot, item in kinds)
+    are_alike = all((slot.kind in QUANTITIES) == (item.kind in QUANTITIES) for slot, item in kinds)
     return are_alike and len(step.objects) <= len(objects)
 
 

@@ -11,7 +11,7 @@ from cot_ablation.ablation.operators.length import first_of_like_length
 from cot_ablation.ablation.operators.strangers import Strangers
 from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.rationale import QUANTITIES, BridgingObject, Rationale, Step
 from cot_ablation.text.english import plural_for_place, with_article_for
 
 
@@ -49,7 +49,7 @@ def _from_strangers(rationale: Rationale, reading: Reading, chance: Chance) -> R
         rationale = remap(rationale, reading, chance)
 
     def other(item: BridgingObject) -> BridgingObject:
-        return item if has_sums and item.kind in ("number", "equation", "formula") else strangers.like(item)
+        return item if has_sums and item.kind in QUANTITIES else strangers.like(item)
 
     steps = tuple(with_objects(step, other) for step in rationale.steps)
     # A final answer stands as it is, without an article or an ending.
