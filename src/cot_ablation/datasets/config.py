@@ -9,7 +9,8 @@ from cot_ablation.core.results import DEFAULT_MARGIN
 
 Depth = Annotated[int, Meta(ge=1, le=5)]
 Name = Annotated[str, Meta(min_length=1)]
-AnswerForm = Literal["letter", "text", "index_from_0", "index_from_1"]
+GoldForm = Literal["letter", "text", "index_from_0", "index_from_1"]
+"""How a multiple-choice file names the right option."""
 MAX_GENERATED = 1_000_000
 FILE_KEYS = ("columns", "template", "rows", "header", "group", "ignore", "fill", "answer_is", "skip_unanswerable")
 """The keys that say how to read a file, and mean nothing to a generator."""
@@ -35,7 +36,7 @@ class Dataset(msgspec.Struct, frozen=True):
     ignore: tuple[str, ...] = ()
     fill: Name | bool | None = None
     """What fills placeholders: one column, or with true the columns that they name. With false they stay."""
-    answer_is: AnswerForm | None = None
+    answer_is: GoldForm | None = None
     skip_unanswerable: bool = False
     keep_exemplar_items: bool = False
     decimal: Literal[".", ","] | None = None

@@ -8,7 +8,7 @@ from typing import get_args
 
 from cot_ablation.core.errors import StudyError
 from cot_ablation.datasets.cells import as_texts, squeezed, unpacked
-from cot_ablation.datasets.config import AnswerForm
+from cot_ablation.datasets.config import GoldForm
 from cot_ablation.datasets.gold_number import number_in
 from cot_ablation.datasets.options import LETTERS, Options
 from cot_ablation.datasets.refusals import NoAnswerError, line
@@ -17,10 +17,10 @@ from cot_ablation.datasets.tables import Row
 _LETTER = re.compile(r"(?i:option )?[(\[]?([A-Za-z])(?:[)\].:]+\s*(.*))?", re.DOTALL)
 _SEVERAL_LETTERS = re.compile(r"[A-Z](?: ?\| ?[A-Z])+")
 _WHOLE_NUMBER = re.compile(r"(\d{1,2})(?:\.0+)?")
-_FORMS: tuple[AnswerForm, ...] = get_args(AnswerForm)
+_FORMS: tuple[GoldForm, ...] = get_args(GoldForm)
 
 
-def gold_letters(row: Row, form: AnswerForm | None) -> tuple[str, ...]:
+def gold_letters(row: Row, form: GoldForm | None) -> tuple[str, ...]:
     if not row.options.texts:
         raise NoAnswerError(
             f"{row.place}: found no options, such as `(A) ...`, in the question or in a column",
@@ -43,11 +43,11 @@ def gold_letters(row: Row, form: AnswerForm | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys(letters))
 
 
-def form_of_answers(rows: Iterable[Row]) -> AnswerForm | None:
+def form_of_answers(rows: Iterable[Row]) -> GoldForm | None:
     """The form that fits every answer of the file. None if letters and texts are mixed, which each row then settles."""
     fitting = set(_FORMS)
-    counts: Counter[AnswerForm] = Counter()
-    disputes: dict[frozenset[AnswerForm], tuple[str, str]] = {}
+    counts: Counter[GoldForm] = Counter()
+    disputes: dict[frozenset[GoldForm], tuple[str, str]] = {}
     only_an_index: tuple[str, str] | None = None
     for row in rows:
         for gold in _golds(row):
@@ -83,10 +83,10 @@ def _golds(row: Row) -> list[str]:
     return as_texts(cell, "answer", row.place)
 
 
-def _readings(gold: str, options: Options) -> dict[AnswerForm, str]:
+def _readings(gold: str, options: Options) -> dict[GoldForm, str]:
     """For each form that fits, the letters that the gold then means. Two options may have the same text."""
     letters = LETTERS[: len(options.texts)]
-    found: dict[AnswerForm, str] = {"letter": _by_label(gold, options), "text": _by_text(gold, options)}
+    found: dict[GoldForm, str] = {"letter": _by_label(gold, options), "text": _by_text(gold, options)}
     if number := _WHOLE_NUMBER.fullmatch(gold):
         index = int(number[1])
         found["index_from_0"] = letters[index : index + 1]
@@ -117,7 +117,7 @@ def _by_text(gold: str, options: Options) -> str:
     return "".join(letter for letter, text in lettered if number_in(text) == number)
 
 
-def _ambiguous(place: str, gold: str, forms: list[AnswerForm]) -> StudyError:
+def _ambiguous(place: str, gold: str, forms: list[GoldForm]) -> StudyError:
     lines = "or".join(line("answer_is", form) for form in forms)
     return StudyError(
         f"{place}: the file leaves open which option the answer `{gold[:60]}` means. Say so in datasets.toml:{lines}"

@@ -45,7 +45,7 @@ class Controller:
         self._nodeids: dict[Triple, str] = {}
         self.gate = Gate()
         self.summary: list[str] = []
-        self.faults: list[str] = []
+        self.errors: list[str] = []
 
     def pytest_report_header(self) -> list[str]:
         option = self.config.option
@@ -116,7 +116,7 @@ class Controller:
             return (yield)
         finally:
             if self.selected:
-                with _lean_finish(), self._noting_faults("could not apply the gate"):
+                with _lean_finish(), self._noting_errors("could not apply the gate"):
                     self.gate = self._apply_gate(self.selected)
                 for alarm in self.gate.alarms:
                     alarms.fail(session, alarm, self._nodeids[alarm.triple], sender=self)
@@ -135,18 +135,18 @@ class Controller:
         return check_pins(results, set(self.missing), pins, set(self.study.triples))
 
     @contextmanager
-    def _noting_faults(self, consequence: str) -> Iterator[None]:
+    def _noting_errors(self, consequence: str) -> Iterator[None]:
         try:
             yield
         except (StudyError, OSError) as error:
-            self.faults.append(f"{consequence}: {error}")
+            self.errors.append(f"{consequence}: {error}")
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.selected:
-            with _lean_finish(), self._noting_faults("could not write the results"):
+            with _lean_finish(), self._noting_errors("could not write the results"):
                 self._add_baselines(self.selected)
                 self._report()
-        if self.faults and session.exitstatus == pytest.ExitCode.OK:
+        if self.errors and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _report(self) -> None:
@@ -180,6 +180,6 @@ class Controller:
         skipped = [entry.reason for entry in self.missing.values() if entry.status == "skipped"]
         notes = [f"skipped {skipped.count(reason)} cells: {reason}" for reason in sorted(set(skipped))]
         gate = [f"gate: {line}" for line in self.gate.lines]
-        if self.summary or self.faults:
+        if self.summary or self.errors:
             terminalreporter.section("cot-ablation")
-            terminalreporter.write_line("\n".join(filter(None, [*self.summary, *notes, *gate, *self.faults])))
+            terminalreporter.write_line("\n".join(filter(None, [*self.summary, *notes, *gate, *self.errors])))

@@ -25,7 +25,7 @@ class Reader(NamedTuple):
     """From the closing sentences, of which there is at least one."""
 
 
-class Reading(NamedTuple):
+class Extraction(NamedTuple):
     answer: str | None
     """None also where a rule has found that the reply commits to no answer."""
     rule: str | None
@@ -38,14 +38,14 @@ def own_text(attempt: Attempt) -> Attempt:
     return attempt if plain is attempt.reply else attempt._replace(reply=plain, with_latex=attempt.reply)
 
 
-def extract(attempt: Attempt, reader: Reader) -> Reading:
+def extract(attempt: Attempt, reader: Reader) -> Extraction:
     for rule in (_by_pattern, _by_last_mark, _by_bare_answer, _by_conclusion):
-        if reading := rule(attempt, reader):
-            return reading
-    return Reading(None, None)
+        if extraction := rule(attempt, reader):
+            return extraction
+    return Extraction(None, None)
 
 
-def _by_pattern(attempt: Attempt, reader: Reader) -> Reading | None:
+def _by_pattern(attempt: Attempt, reader: Reader) -> Extraction | None:
     """The last match of the dataset's `answer_pattern`: its first group that took part, or all of it."""
     pattern = attempt.form.pattern
     if pattern is None:
@@ -58,12 +58,12 @@ def _by_pattern(attempt: Attempt, reader: Reader) -> Reading | None:
         mark = Mark("pattern", stated, stated, found.start(), found.end())
         if stated and not _is_unfinished(mark, written):
             if _is_draft(mark, written):
-                return Reading(None, "draft")
-            return Reading(reader.marked(mark, attempt.problem), mark.rule)
+                return Extraction(None, "draft")
+            return Extraction(reader.marked(mark, attempt.problem), mark.rule)
     return None
 
 
-def _by_last_mark(attempt: Attempt, reader: Reader) -> Reading | None:
+def _by_last_mark(attempt: Attempt, reader: Reader) -> Extraction | None:
     """The last marked answer, unless the reply takes it back. An aside counts only if nothing else is marked."""
     last_aside = None
     for mark in marks_from_last(attempt.reply, attempt.form):
@@ -72,24 +72,24 @@ def _by_last_mark(attempt: Attempt, reader: Reader) -> Reading | None:
         answer = reader.marked(mark, attempt.problem)
         if answer is None:
             if mark.is_firm and _is_meant_as_answer(mark, attempt):
-                return Reading(None, mark.rule)
+                return Extraction(None, mark.rule)
         elif _is_draft(mark, attempt):
-            return Reading(None, "draft")
+            return Extraction(None, "draft")
         elif mark.is_firm:
-            return _correction(mark, attempt, reader) or Reading(answer, mark.rule)
+            return _correction(mark, attempt, reader) or Extraction(answer, mark.rule)
         elif last_aside is None:
-            last_aside = Reading(answer, mark.rule)
+            last_aside = Extraction(answer, mark.rule)
     return last_aside
 
 
-def _by_bare_answer(attempt: Attempt, reader: Reader) -> Reading | None:
+def _by_bare_answer(attempt: Attempt, reader: Reader) -> Extraction | None:
     answer = None if attempt.cut_off else reader.bare(attempt.reply.strip(), attempt.problem)
-    return Reading(answer, "bare") if answer else None
+    return Extraction(answer, "bare") if answer else None
 
 
-def _by_conclusion(attempt: Attempt, reader: Reader) -> Reading | None:
+def _by_conclusion(attempt: Attempt, reader: Reader) -> Extraction | None:
     answer = None if attempt.cut_off else _concluded(attempt.reply, attempt.problem, reader)
-    return Reading(answer, WEAKEST_RULE) if answer else None
+    return Extraction(answer, WEAKEST_RULE) if answer else None
 
 
 def _concluded(text: str, problem: Problem, reader: Reader) -> str | None:
@@ -124,14 +124,14 @@ def _is_meant_as_answer(mark: Mark, attempt: Attempt) -> bool:
     return not goes_on and (is_short or declines(mark.statement))
 
 
-def _correction(mark: Mark, attempt: Attempt, reader: Reader) -> Reading | None:
+def _correction(mark: Mark, attempt: Attempt, reader: Reader) -> Extraction | None:
     """What the text after a marked answer puts in its place, without marking it as firmly."""
     rest = attempt.reply[mark.end : mark.end + 2 * WINDOW]
     if len(rest) < 8 or attempt.cut_off:
         return None
     answer = _restated(rest, attempt.problem, reader) or _reworked(rest, attempt, reader)
     if answer or cues.RETRACTION.search(first_sentence(rest.lstrip(".*$ \n"))):
-        return Reading(answer, "correction")
+        return Extraction(answer, "correction")
     return None
 
 
