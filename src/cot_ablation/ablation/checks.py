@@ -151,16 +151,13 @@ def _template_relevance(body: str, original: Rationale, reading: Reading) -> Sta
     present = content_words(body) & own
     if not present:
         return "destroyed"
-    return (
-        "kept"
-        if (2 * len(present) >= len(own) and present & content_words(reading.question)) or present == own
-        else "unknown"
-    )
+    is_mostly_there = 2 * len(present) >= len(own) and present & content_words(reading.question)
+    return "kept" if is_mostly_there or present == own else "unknown"
 
 
 def _template_coherence(body: str, original: Rationale, reading: Reading) -> State:
     words = [[token for token in tokens_of(step.wording) if token[0].isalpha()] for step in original.steps]
-    remaining = iter(tokens_of(body))
+    remaining = iter(tokens_of(body))  # `in` uses it up, so the words must come in this order.
     if all(word in remaining for step in words for word in step):
         return "kept" if any(words) else "unknown"
     places = {}
@@ -187,9 +184,8 @@ def _validity(result: Rationale, reading: Reading) -> State:
     if is_same_argument(result.objects, original.objects, givens):
         return "kept"
     stated = numbers_in(reading.question)
-    is_ambiguous = givens.intersection(sources[Source.CONSTANT] + sources[Source.DERIVED]) or len(set(stated)) < len(
-        stated
-    )
+    repeats_a_number = len(set(stated)) < len(stated)
+    is_ambiguous = repeats_a_number or givens.intersection(sources[Source.CONSTANT] + sources[Source.DERIVED])
     is_written = not any(item.unwritten for item in (*result.objects, *original.objects))
     known = [*givens, *(float(item.value) for item in (*result.objects, *original.objects) if item.needs)]
     unexplained = numbers_by_source(result, reading.exemplar)[Source.CONSTANT]

@@ -26,7 +26,9 @@ class CopyCounter:
     def share(self, original_replies: Iterable[str]) -> float:
         """What the model also says after the original prompt is its own wording."""
         copied: set[Phrase] = set().union(*self._repeated)
-        for reply in original_replies if copied else ():
+        if not copied:
+            return 0.0
+        for reply in original_replies:
             copied.difference_update(runs_of(reply))
             if not copied:
                 break

@@ -54,8 +54,10 @@ class Pairing:
 
     def changes(self) -> list[Change]:
         """The scores of the same recording that are not as pinned."""
+        if not self.is_same_recording:
+            return []
         found: list[Change] = []
-        for metric, pinned in self.scores.items() if self.is_same_recording else ():
+        for metric, pinned in self.scores.items():
             now = rounded(self.cell.scores.get(metric, [math.nan] * len(self.cell.samples.outcomes)))
             compared = (Change(metric, own, pinned[other], now[own]) for own, other in self._samples())
             found += [change for change in compared if change.was != change.now]

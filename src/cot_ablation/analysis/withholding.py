@@ -40,7 +40,9 @@ def reason_to_withhold(contrast: Contrast) -> Withheld | None:
     experiment, is_directed = contrast.experiment, contrast.reading in DIRECTED
     behind = contrast.first if contrast.difference.value < 0 else contrast.second
     ahead = contrast.second if behind == contrast.first else contrast.first
-    for setting, rival in [(behind, ahead)] if is_directed else [(behind, ahead), (ahead, behind)]:
+    # Faults on the side that is ahead cannot explain its lead, but they can hide one.
+    suspects = [(behind, ahead)] if is_directed else [(behind, ahead), (ahead, behind)]
+    for setting, rival in suspects:
         cell = experiment.cells[setting]
         faults = _faults(cell, contrast.metric)
         if faults and _could_explain(contrast, setting, rival, faults):

@@ -9,7 +9,7 @@ from cot_ablation.datasets.cells import listed_texts
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.gold_number import number_in, with_decimal_points
 from cot_ablation.datasets.tables import Row
-from cot_ablation.text.equations import Expression, Tree, equations_in, read_expression
+from cot_ablation.text.equations import IMPLIED_ZERO, Expression, Tree, equations_in, read_expression
 from cot_ablation.text.numbers import as_decimal
 
 _LIST_BREAK = re.compile(r"[;|\n]|, ")
@@ -81,6 +81,6 @@ def _operations(expression: Expression, node: Tree) -> Iterator[str]:
     first, second, result = (
         expression._replace(tree=part).evaluate(expression.operands) for part in (left, right, node)
     )
-    is_a_sign = left == -1
+    is_a_sign = left == IMPLIED_ZERO
     if not is_a_sign and math.isfinite(result):
         yield f"<<{as_decimal(first)}{symbol}{as_decimal(second)}={as_decimal(result)}>>"

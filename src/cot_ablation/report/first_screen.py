@@ -50,5 +50,7 @@ def spend_rows(assessment: Assessment) -> list[Row]:
 def advice_lines(assessment: Assessment) -> list[str]:
     experiment, advice = assessment.experiment, assessment.advice
     name = f"{experiment.model} on {experiment.dataset}"
-    lines = [f"{name}: {advice.action}", f"  {advice.digest}"] if advice else []
-    return lines + [f"{'  ' if advice else f'{name}: '}withheld: {reason}" for reason in assessment.faults]
+    withheld = [f"withheld: {reason}" for reason in assessment.faults]
+    if advice is None:
+        return [f"{name}: {line}" for line in withheld]
+    return [f"{name}: {advice.action}", *(f"  {line}" for line in (advice.digest, *withheld))]

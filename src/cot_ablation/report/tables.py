@@ -47,8 +47,10 @@ def verdict_grid(assessments: list[Assessment]) -> list[Row]:
     """A row for each model and dataset, and a column for each claim that any of them could test."""
     findings = (finding for assessment in assessments for finding in assessment.findings)
     tested = {finding.claim for finding in findings if finding.verdict != "not run"}
+    if not tested:
+        return []
     rows = []
-    for assessment in assessments if tested else ():
+    for assessment in assessments:
         shown = [finding for finding in assessment.findings if finding.claim in tested]
         verdicts = {found.claim.title: _VERDICT_MARKS.get(found.verdict, "") + found.verdict for found in shown}
         rows.append(identity(assessment.experiment) | verdicts)

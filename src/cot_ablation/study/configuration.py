@@ -47,9 +47,10 @@ def load_models(root: Path, datasets: dict[str, Dataset]) -> dict[str, Model]:
             check_choices("model of the release", [name], release.SETTINGS, where)
         else:
             _check_server(model, where)
-            own = datasets if model.datasets is None else model.datasets
-            for dataset in own if model.stop_early else ():
-                _check_stopping(datasets[dataset], f"{where}, on [{dataset}]")
+            if model.stop_early:
+                own = datasets if model.datasets is None else model.datasets
+                for dataset in own:
+                    _check_stopping(datasets[dataset], f"{where}, on [{dataset}]")
     return {name: msgspec.structs.replace(model, model=model.model or name) for name, model in models.items()}
 
 
@@ -151,8 +152,8 @@ def _check_server(model: Model, where: str) -> None:
         raise StudyError(f"{where}: `api_key_env` and `header_env` take the name of a variable, not the key itself")
     if not all(_HEADER.fullmatch(f"{name}: {value}") for name, value in model.extra_headers.items()):
         raise StudyError(f"{where}: `extra_headers` may hold only printable ASCII")
-    for name in sorted(model.extra_body.keys() & {"messages", "prompt", "stream"}):
-        raise StudyError(f"{where}: `extra_body` cannot set `{name}`")
+    if reserved := model.extra_body.keys() & {"messages", "prompt", "stream"}:
+        raise StudyError(f"{where}: `extra_body` cannot set `{min(reserved)}`")
     try:
         json.dumps(model.extra_body, allow_nan=False)
     except (TypeError, ValueError) as error:

@@ -12,6 +12,8 @@ from cot_ablation.text.numbers import CURRENCY, DIGITS, as_decimal, denoised, va
 
 Tree: TypeAlias = "int | tuple[str, Tree, Tree]"
 """An operand's index, or an operator with its two sides."""
+IMPLIED_ZERO = -1
+"""In the place of an index: a tree holds `-x` as `0 - x`."""
 
 MAX_OPERANDS = 40
 _SHORTEST_EQUATION = len("1+1=2")
@@ -53,7 +55,8 @@ class Expression(NamedTuple):
 
     def render(self) -> str:
         """Numbers and operators alone, without units or currency."""
-        numbers = [as_decimal(n) + "%" * percent for n, percent in zip(self.operands, self.percents, strict=True)]
+        signs = ("%" if is_percent else "" for is_percent in self.percents)
+        numbers = [as_decimal(operand) + sign for operand, sign in zip(self.operands, signs, strict=True)]
         return _with_slots(self.shape).format(*numbers)
 
 
@@ -74,7 +77,9 @@ class Quantity(NamedTuple):
 
 def _evaluate(node: Tree, operands: Sequence[float], percents: Sequence[bool], trace: list[float]) -> float:
     if isinstance(node, int):
-        return 0.0 if node < 0 else operands[node] / 100 if percents[node] else operands[node]
+        if node == IMPLIED_ZERO:
+            return 0.0
+        return operands[node] / 100 if percents[node] else operands[node]
     symbol, left, right = node
     first, second = _evaluate(left, operands, percents, trace), _evaluate(right, operands, percents, trace)
     trace.append(math.nan if symbol == "/" and not second else _OPERATIONS[symbol](first, second))
@@ -90,7 +95,7 @@ def _tree(shape: str) -> "Tree | None":
             case ast.Name("n"):
                 return next(count)
             case ast.UnaryOp(ast.USub(), operand):
-                return ("-", -1, build(operand))
+                return ("-", IMPLIED_ZERO, build(operand))
             case ast.BinOp(left, symbol, right) if type(symbol) in _AST_SYMBOLS:
                 return (_AST_SYMBOLS[type(symbol)], build(left), build(right))
         raise SyntaxError
@@ -168,8 +173,10 @@ def read_equation(chain: str) -> Quantity | None:
 
 
 def _lone_numbers(text: str, start: int, end: int) -> Iterator[Quantity]:
-    # Two characters past the end show whether the digits are an ordinal or a time of day.
-    for match in _LONE.finditer(text, start, end + 3) if start < end else ():
+    if start >= end:
+        return
+    # Three characters past the end show whether the digits are an ordinal or a time of day.
+    for match in _LONE.finditer(text, start, end + 3):
         if match.end() <= end:
             yield Quantity(match.start(), match.end(), denoised(value_of(match[1]) / int(match[2] or 1)))
 

@@ -101,6 +101,7 @@ class _Converter:
         if cell and not is_this_recording and _has_same_draws(old, cell):
             self.pins.put(pin_of(cell), cell.items.ids)
             return True
+        # 0.1.0 scored a repeated question each time; only its first place is kept.
         firsts = sorted({item: place for place, item in reversed(list(enumerate(ids)))}.values())
         starts = range(0, max(map(len, old.scores.values())), len(ids))
         kept = [start + place for start in starts for place in firsts]

@@ -114,9 +114,8 @@ class Recovery:
             SequenceMatcher(None, exemplar.rationale.split(), sent.answer.split(), autojunk=False).ratio()
             for exemplar, sent in zip(exemplars, shown, strict=False)
         )
-        mismatches = len(self._changed(candidate.prompt, with_answers=False)) + self._lacks_instruction(
-            candidate.prompt
-        )
+        changed = self._changed(candidate.prompt, with_answers=False)
+        mismatches = len(changed) + self._lacks_instruction(candidate.prompt)
         return -mismatches, likeness, candidate.replies
 
     def _as_noted(self, candidates: list[_Candidate], draws: int) -> list[_Candidate] | None:
@@ -144,9 +143,9 @@ class Recovery:
         return changed
 
     def _lacks_instruction(self, sent: Prompt) -> bool:
-        return not " ".join(sent.instruction.split()).endswith(
-            " ".join(self.prompts.exemplars.frame.instruction.split())
-        )
+        then = " ".join(sent.instruction.split())
+        now = " ".join(self.prompts.exemplars.frame.instruction.split())
+        return not then.endswith(now)
 
     def _source(self, setting: str, sent: Prompt, chain: _Candidate | None) -> Source:
         """Exemplars that were changed and not recorded again must still count as changed."""

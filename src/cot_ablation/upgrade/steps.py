@@ -17,8 +17,8 @@ from cot_ablation.upgrade.study_files import outdated_files, upgrade_files
 
 
 def check_up_to_date(study: Study) -> None:
-    for path in _old_files(study.root):
-        raise OutdatedStudyError(path)
+    if old_files := _old_files(study.root):
+        raise OutdatedStudyError(old_files[0])
     for name in unfrozen_datasets(study):
         with suppress(NotFetchedError):
             if was_drawn_by_release(study, name):

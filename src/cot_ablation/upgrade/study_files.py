@@ -37,7 +37,8 @@ def upgrade_files(root: Path) -> Iterator[str]:
         name = path.relative_to(root).as_posix()
         is_edited = not _is_as_written(path, root)
         if name == _OPERATOR_TESTS:
-            yield from _keep_edited_tests(path) if is_edited else ()
+            if is_edited:
+                yield from _keep_edited_tests(path)
             write_file(path, (starter_study() / name).read_bytes(), durable=True)
             yield f"replaced {name} with tests that use the public names alone"
         elif is_edited:

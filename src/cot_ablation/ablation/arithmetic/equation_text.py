@@ -63,5 +63,7 @@ def without_units(item: BridgingObject) -> BridgingObject:
     """Units and currency signs belong to the topic, not to the object."""
     if item.kind == "number":
         return replace(item, text=re.sub(CURRENCY, "", item.text))
-    bare = _UNIT.sub("", item.text) if item.kind == "equation" else item.text
-    return replace(item, text=bare) if item.kind == "equation" and read_equation(bare) else item
+    if item.kind != "equation":
+        return item
+    bare = _UNIT.sub("", item.text)
+    return replace(item, text=bare) if read_equation(bare) else item

@@ -34,9 +34,8 @@ def quantities(text: str, *, whole_equations: bool = True) -> list[Located]:
     # A word is an object only if the sums use its value. "One" is far more often a pronoun than a count.
     computed = {value for _, item in objects for value in (item.value, *item.needs)} - {1}
     for word in spelled_in(text):
-        is_part_of_phrase = text.startswith("-", word.end()) or text.endswith(
-            ("the ", "these ", "all "), 0, word.start()
-        )
+        follows_determiner = text.endswith(("the ", "these ", "all "), 0, word.start())
+        is_part_of_phrase = follows_determiner or text.startswith("-", word.end())
         if value_of(word[0]) in computed and not is_part_of_phrase:
             objects.append((word.start(), BridgingObject(word[0], value_of(word[0]))))
     return objects
@@ -73,9 +72,8 @@ def _is_used_as_factor(value: float, rationale: Rationale) -> bool:
 def unwritten_sum(value: float, known: list[float], twice: Iterable[float] = ()) -> str | None:
     """The simplest sum that gives the value, from the numbers that were mentioned last."""
     recent = known[::-1][:_MOST_KNOWN]
-    for first, symbol, second, result in _sums(
-        [*combinations(recent, 2), *((number, number) for number in sorted(twice))]
-    ):
+    pairs = [*combinations(recent, 2), *((number, number) for number in sorted(twice))]
+    for first, symbol, second, result in _sums(pairs):
         if result == value:
             return f"{as_decimal(first)} {symbol} {as_decimal(second)}"
     for three in combinations(recent[:6], 3):

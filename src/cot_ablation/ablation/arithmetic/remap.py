@@ -84,11 +84,10 @@ class _Mapping:
             if math.isfinite(new):
                 self.new.setdefault(denoised(abs(old)), round(abs(new), 2))
                 self.flaws += (old < 0) != (new < 0)
-        result = (
-            round(abs(now * (round(stated / was) if was and stated / was > 50 else 1)), 2)
-            if math.isfinite(now)
-            else 0.0
-        )
+        result = 0.0
+        if math.isfinite(now):
+            scale = round(stated / was) if was and stated / was > 50 else 1  # A share may be stated as a percentage.
+            result = round(abs(now * scale), 2)
         self.flaws += 3 * ((was < 0) != (now < 0)) + (decimals(result) > decimals(abs(stated))) + (result in self.asked)
         if abs(stated) not in self.asked | {0, 1}:
             self.new[abs(stated)] = result
@@ -96,7 +95,8 @@ class _Mapping:
 
     def _of(self, value: float) -> float:
         if value not in self.new:
-            unwritten = None if value in self.asked else unwritten_sum(value, list(self.new)[2:])
+            known = [number for number in self.new if number not in (0, 1)]
+            unwritten = None if value in self.asked else unwritten_sum(value, known)
             expression = read_expression(unwritten) if unwritten else None
             if expression and value > 3:
                 self._redo(expression, value)

@@ -7,7 +7,7 @@ from cot_ablation.ablation.arithmetic.parse import expression_of, is_fraction
 from cot_ablation.ablation.operators.topics import Teller, Topic, listed
 from cot_ablation.core.chance import Chance
 from cot_ablation.core.rationale import BridgingObject, Rationale, Step, Value
-from cot_ablation.text.equations import Expression, Tree
+from cot_ablation.text.equations import IMPLIED_ZERO, Expression, Tree
 
 Role = Literal["stock", "gain", "loss", "packs", "lost_packs", "pack_size", "rounds", "sharers"]
 _AMOUNTS = ("stock", "gain", "loss")
@@ -26,7 +26,7 @@ class _Roles:
 
     def _assign(self, node: Tree, role: Role, expression: Expression) -> None:
         if isinstance(node, int):
-            if node >= 0:
+            if node != IMPLIED_ZERO:
                 self.of[expression.operands[node]] = role
             return
         symbol, left, right = node

@@ -113,7 +113,8 @@ class _Derailer:
         if is_last and self.reading.has_verdict and self.chance.between(0, 1):
             yield from self._turned_round(step)
         # In a step that lists a state, the outcome stands last.
-        outcome = [slot for slot in (*links, *repeats, *claims) if slot == len(values) - 1 >= _FEW_OBJECTS]
+        lists_state = len(values) > _FEW_OBJECTS
+        outcome = [slot for slot in (*links, *repeats, *claims) if lists_state and slot == len(values) - 1]
         for slots in (outcome, links, claims, repeats):
             yield from self._with_wrong_object(place, slots)
         if is_last and self.reading.has_verdict and not values:

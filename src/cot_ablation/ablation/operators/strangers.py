@@ -82,10 +82,8 @@ class Strangers:
             moved = _DATE_PART.sub(self._date_part, item.text)
             is_full_day = moved in self.reading.question  # The question has a time for every hour.
             return re.sub(r"^\d+(?= ?[ap]m)", r"\g<0>:30", moved) if is_full_day else moved
-        if (item.kind == "formula" and _DUAL.search(item.text) and "\\" not in item.text) or item.text in (
-            "True",
-            "False",
-        ):
+        is_boolean_algebra = item.kind == "formula" and _DUAL.search(item.text) and "\\" not in item.text
+        if is_boolean_algebra or item.text in ("True", "False"):
             return _DUAL.sub(lambda word: _DUALS[word[0]], item.text)
         if item.kind == "formula":
             return re.sub(r"(?<![\^_{\d])\d+", lambda number: str(int(number[0]) + self._shift), item.text)

@@ -138,11 +138,9 @@ def _middle(text: str, start: int, end: int, inside: set[int]) -> int | None:
     """Before the verb, or else at the space nearest to the middle."""
     last = start + len(text[start:end].rstrip())
     for pattern in (_PHRASE_START, _ANY_WORD_START):
-        if places := [
-            match.end()
-            for match in pattern.finditer(text, start, last)
-            if match.end() not in inside and start < match.end() < last and not text[match.end()].isspace()
-        ]:
+        ends = (match.end() for match in pattern.finditer(text, start, last))
+        places = [at for at in ends if at not in inside and start < at < last and not text[at].isspace()]
+        if places:
             return min(places, key=lambda place: abs(2 * place - start - last))
     return None
 

@@ -26,8 +26,10 @@ def occurrences(text: str, words: Mapping[str, Kind]) -> Iterator[Located]:
     longest_first = sorted(words, key=lambda word: (-len(word), word))
     lowered = text.lower()
     present = [word for word in longest_first if word.lower() in lowered]
+    if not present:
+        return
     pattern = _pattern(tuple((word, words[word] == "term") for word in present), text.isascii())
-    for match in pattern.finditer(text) if present else ():
+    for match in pattern.finditer(text):
         word = present[(match.lastindex or 1) - 1]
         yield match.start(), BridgingObject(match[0], word, kind=words[word])
 
@@ -140,12 +142,12 @@ def english_terms(question: str, rationale: str, *, all_nouns: bool) -> list[str
             nouns.add(word)
     stems = Counter(stem for word in _WORD.findall(rationale) for stem in content_words(word))
     asked = content_words(question)
-    return [
-        noun
-        for noun in sorted(nouns)
-        if noun.removesuffix("s") not in nouns - {noun}
-        and any(stems[stem] > (not all_nouns and stem not in asked) for stem in content_words(noun))
-    ]
+
+    def is_used_enough(stem: str) -> bool:
+        return stems[stem] >= (1 if all_nouns or stem in asked else 2)
+
+    without_plurals = [noun for noun in sorted(nouns) if noun.removesuffix("s") not in nouns - {noun}]
+    return [noun for noun in without_plurals if any(map(is_used_enough, content_words(noun)))]
 
 
 def shared_terms(question: str, rationale: str, others: Iterable[str]) -> list[str]:

@@ -156,8 +156,8 @@ def _by_line(text: str, blocks: list[_Block]) -> list[tuple[int, int] | None]:
 def _exemplar(text: str, block: _Block, divide: tuple[int, int] | None, place: str) -> Exemplar:
     if divide is None:
         raise StudyError(f"{place}: this exemplar has no answer; start it on a line of its own with `A:`")
-    answer_labels = [label for label in block.labels if label.role == ANSWER]
-    if sum(label.name == answer_labels[0].name == "a" for label in answer_labels) > 1:
+    answer_labels = [label.name for label in block.labels if label.role == ANSWER]
+    if answer_labels.count("a") > 1 and answer_labels[0] == "a":
         raise StudyError(f"{place}: this exemplar has two answers, or the next one lacks its `Q:`")
     start = _question_start(block, divide[0])
     question = text[start : divide[0]].rstrip()

@@ -59,9 +59,9 @@ def text_of(value: object) -> str:
 def question_of(record: Record) -> str:
     question = "\n".join(filter(None, [_field(record, ("context", "passage")), _field(record, _QUESTION_KEYS)]))
     options = record.get("choices") or record.get("options")
-    for letter, option in zip(
-        ascii_uppercase, map(text_of, options if isinstance(options, list) else []), strict=False
-    ):
+    if not isinstance(options, list):
+        return question
+    for letter, option in zip(ascii_uppercase, map(text_of, options), strict=False):
         question += f"\n{option}" if _LETTERED.match(option) else f"\n({letter}) {option}"
     return question
 
@@ -75,7 +75,7 @@ def answer_of(record: Record) -> str:
         return rationale
     closing = answer if ANSWER_MARKER.search(answer) else f"The answer is {answer.removesuffix('.')}."
     is_finished = rationale.rstrip("\"')$").endswith((".", "!", "?", "。"))
-    return f"{rationale}{' ' if is_finished else chr(10)}{closing}"
+    return f"{rationale} {closing}" if is_finished else f"{rationale}\n{closing}"
 
 
 def labelled_exemplar(question: str, answer: str, place: str, layout: Layout) -> Exemplar:
