@@ -54,8 +54,10 @@ class Pairing:
 
     def changes(self) -> list[Change]:
         """The scores of the same recording that are not as pinned."""
+        if not self.is_same_recording:
+            return []
         found: list[Change] = []
-        for metric, pinned in self.scores.items() if self.is_same_recording else ():
+        for metric, pinned in self.scores.items():
             now = rounded(self.cell.scores.get(metric, [math.nan] * len(self.cell.samples.outcomes)))
             compared = (Change(metric, own, pinned[other], now[own]) for own, other in self._samples())
             found += [change for change in compared if change.was != change.now]
@@ -65,6 +67,11 @@ class Pairing:
 
 def _digest(pin: Pin, sample: int) -> str:
     return pin.replies[8 * sample : 8 * sample + 8]
+
+
+def _had_reply(pin: Pin, scores: Scores, sample: int) -> bool:
+    """An empty reply has the digest of none at all, so only its score tells the two apart."""
+    return _digest(pin, sample) != _NO_REPLY or any(column[sample] is not None for column in scores.values() if column)
 
 
 def pair(cell: Cell, pins: PinFile) -> Pairing | None:
@@ -80,7 +87,7 @@ def pair(cell: Cell, pins: PinFile) -> Pairing | None:
     except ValueError as error:
         raise StudyError(f"{pins.path}: damaged pin of {pin.triple.id} ({error}). Restore it, or pin again.") from None
     # Where a row stops early follows from its scores, so an edit that moves the stop must not pass for a new recording.
-    pinned_places = {item: place for place, item in enumerate(ids) if _digest(pin, place) != _NO_REPLY}
+    pinned_places = {item: place for place, item in enumerate(ids) if _had_reply(pin, scores, place)}
     asked = ((place, item) for place, item in enumerate(cell.items.ids) if cell.samples.outcomes[place] != NOT_ASKED)
     places = [(place, pinned_places[item]) for place, item in asked if item in pinned_places]
     return Pairing(cell, pin, len(ids), scores, places)

@@ -12,12 +12,11 @@ from cot_ablation.ablation.arithmetic.parse import unwritten_sum
 from cot_ablation.ablation.arithmetic.renumber import with_value
 from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.core.chance import Chance
-from cot_ablation.core.rationale import BridgingObject, Rationale, Step
+from cot_ablation.core.rationale import QUANTITIES, BridgingObject, Rationale, Step
 from cot_ablation.text.equations import Expression, quantities_in, read_equation, read_expression
 from cot_ablation.text.numbers import DIGITS, decimals, denoised, numbers_in, value_of, with_cents, written_like
 
 _TRIES = 24
-_NUMERIC = ("number", "equation", "formula")
 _NUMERAL = re.compile(rf"[\^_]\{{?\d+|\\(?:cline|rule)\S*|:\d\d|({DIGITS})")
 """Exponents, indices, minutes and the measures of a table are no quantities."""
 _VARIABLE = re.compile(
@@ -65,7 +64,7 @@ class _Mapping:
                 self.flaws += 0 if after and after.holds else 10
 
     def _follow(self, item: BridgingObject) -> None:
-        if item.kind not in _NUMERIC:
+        if item.kind not in QUANTITIES:
             return
         for found in quantities_in(_as_plain_sums(item.text)):
             if found.expression and found.holds:
@@ -85,11 +84,10 @@ class _Mapping:
             if math.isfinite(new):
                 self.new.setdefault(denoised(abs(old)), round(abs(new), 2))
                 self.flaws += (old < 0) != (new < 0)
-        result = (
-            round(abs(now * (round(stated / was) if was and stated / was > 50 else 1)), 2)
-            if math.isfinite(now)
-            else 0.0
-        )
+        result = 0.0
+        if math.isfinite(now):
+            scale = round(stated / was) if was and stated / was > 50 else 1  # A share may be stated as a percentage.
+            result = round(abs(now * scale), 2)
         self.flaws += 3 * ((was < 0) != (now < 0)) + (decimals(result) > decimals(abs(stated))) + (result in self.asked)
         if abs(stated) not in self.asked | {0, 1}:
             self.new[abs(stated)] = result
@@ -97,7 +95,8 @@ class _Mapping:
 
     def _of(self, value: float) -> float:
         if value not in self.new:
-            unwritten = None if value in self.asked else unwritten_sum(value, list(self.new)[2:])
+            known = [number for number in self.new if number not in (0, 1)]
+            unwritten = None if value in self.asked else unwritten_sum(value, known)
             expression = read_expression(unwritten) if unwritten else None
             if expression and value > 3:
                 self._redo(expression, value)
@@ -121,7 +120,7 @@ class _Mapping:
         return next(in_order, None) or next(iter(free), None) or denoised(max(taken) + step)
 
     def rewritten(self, item: BridgingObject) -> BridgingObject:
-        if item.kind not in _NUMERIC:
+        if item.kind not in QUANTITIES:
             return item
         if item.kind == "number" and item.text[0].isalpha():
             value = self._of(float(item.value))

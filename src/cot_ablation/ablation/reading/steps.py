@@ -40,7 +40,7 @@ _SURE_START = re.compile(
 _BEFORE_DISPLAY = re.compile(r"(?<=[\w:,])\n\s*(?=\$\$|\\\[|\\begin)")
 _CLAUSE_START = re.compile(
     rf"""(?<=[,;])[ ](?=[^\W\d_]) | (?<=[，；、])
-    | (?<!,)[ ](?=(?:{"|".join(CLAUSE_OPENERS[:4])})[ ])
+    | (?<!,)[ ](?=(?:{"|".join(CLAUSE_OPENERS)})[ ])
     | (?<=[a-z\d])[ ](?=(?:Then|So|Now|He|She|They|The|There|In|If)[ ])     # a lost line break
     | (?<=[\u0e00-\u0eff])[ ](?=[\u0e00-\u0eff])                            # Thai ends a clause with a space
     """,
@@ -138,11 +138,9 @@ def _middle(text: str, start: int, end: int, inside: set[int]) -> int | None:
     """Before the verb, or else at the space nearest to the middle."""
     last = start + len(text[start:end].rstrip())
     for pattern in (_PHRASE_START, _ANY_WORD_START):
-        if places := [
-            match.end()
-            for match in pattern.finditer(text, start, last)
-            if match.end() not in inside and start < match.end() < last and not text[match.end()].isspace()
-        ]:
+        ends = (match.end() for match in pattern.finditer(text, start, last))
+        places = [at for at in ends if at not in inside and start < at < last and not text[at].isspace()]
+        if places:
             return min(places, key=lambda place: abs(2 * place - start - last))
     return None
 
