@@ -56,6 +56,7 @@ def test_a_new_model_gets_them_on_a_dataset_whose_first_models_lack_them(tmp_pat
         ("So the answer is @.", ("(A)", "(C)", "(B)"), "the letter of your choice:\nSo the answer is (X)."),
         ("So the answer is @.", ("no", "yes", "no"), "yes or no:\nSo the answer is X."),
         ("So the final answer (the thing in it) is: @.", ("tea", "salt", "rice"), ":\nSo the final answer is: X."),
+        ("它是满的，选项为@。", ("(B)", "(B)", "(A)"), "the letter of your choice:\n选项为(X)。"),
         ("@", ("Tea it holds.", "There was salt.", "Rice, then."), ":\nThe answer is X."),
     ],
 )

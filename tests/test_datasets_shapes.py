@@ -196,6 +196,10 @@ def test_keys_and_golds_that_cannot_work_are_refused(file, name, content, keys, 
         ("math", "[0, 1]", ("[0, 1]",)),
         ("exact", "[ a | b ]", ("[ a | b ]",)),
         ("exact", "['a']", ("['a']",)),
+        ("exact", "#### 03/09/1998", ("03/09/1998",)),
+        ("exact", ".. #### ..#", (".. #### ..#",)),
+        ("qa", "mother-sister #### aunt", ("aunt",)),
+        ("yes_no", "Jugs are not alive.\n#### False", ("no",)),
     ],
 )
 def test_gold(file, task, cell, answers):
@@ -275,6 +279,19 @@ def test_an_item_that_is_an_exemplar_is_left_out_and_named(file, keys):
     assert pairs(own.problems(keep_exemplar_items=True)) == EXPECTED
     own.write("fixtures/own.json", ROWS[:1])
     assert own.as_advised()[1] == {"keep_exemplar_items": True}
+
+
+def test_an_exemplar_is_known_as_an_item_although_only_the_prompt_labels_its_parts(file):
+    own = file("own.json", ROWS, prompts="own.txt")
+    parts = [(STORIES[0], ASKS[0]), ("A pond has 8 frogs and 3 leave.", "How many stay?")]
+    shown = (f"Context:\n{story}\n\nQuestion: {ask}\nAnswer: 8 - 3 = 5. The answer is 5." for story, ask in parts)
+    own.write("prompts/own.txt", "\n\n".join(shown))
+    assert pairs(own.problems()) == EXPECTED[1:]
+
+
+def test_a_choice_may_follow_its_working(file):
+    rows = [{"question": "Which is red? (A) a leek (B) a cherry", "answer": "Leeks are green. #### B"}]
+    assert [problem.answers for problem in file("own.json", rows).problems(task="choice")] == [("B",)]
 
 
 def test_every_setting_loses_the_exemplar_of_one_and_the_report_says_so(study, server):

@@ -54,6 +54,14 @@ def test_the_interval_the_test_the_effect_and_the_claim_agree(study, server, scr
         assert needed > items
 
 
+def test_a_difference_that_only_the_correction_leaves_unclear_keeps_a_useful_interval(study, server):
+    idle = dict.fromkeys(["invalid_reasoning", "no_coherence_objects", "no_relevance_objects", "reordered"], USUAL)
+    play(study, server, {"chain_of_thought": USUAL, ABLATION: but(USUAL, range(7), WRONG)} | idle)
+    found, _ = outcome(study)
+    assert (found["effect"], found["p_value"] < 0.05 < found["p_corrected"]) == ("unclear", True)
+    assert -0.16 < found["low"] < found["difference"] < 0 < found["high"] < 0.02
+
+
 def test_four_items_do_not_contradict_a_claim_to_keep_a_share(study, server):
     play(study, server, {"chain_of_thought": right, "invalid_reasoning": share(0)}, items=4)
     assert {finding["verdict"] for finding in study.out.results["findings"]} == {"inconclusive", "not run"}

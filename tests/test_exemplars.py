@@ -379,3 +379,24 @@ def test_the_two_shuffles_never_cancel(show):
     for seed in range(6):
         [text] = answers(show(as_prompt(*OTHER_KINDS["choice"]), "no_coherence_both", "--seed", seed)[1])
         assert not ("only a hammer can hit a nail" in text and "A nail needs a hard blow" in text)
+
+
+def test_exemplars_that_all_ask_the_same_lend_each_other_no_templates(show):
+    families = [("Ana", "Bert", "Cleo", "son"), ("Dana", "Emil", "Finn", "niece"), ("Gita", "Hugo", "Ines", "cousin")]
+    pairs = [
+        (
+            f"{a} lives with {b}, who often visits {c}. How is {a} related to {c}?",
+            f"{a} is the {kin} of {b}. {b} is the twin of {c}. So the answer is {kin}.",
+        )
+        for a, b, c, kin in families
+    ]
+    rationales = answers(show(as_prompt(*pairs), "no_relevance_templates", task="exact")[1])
+    assert len(rationales) == 3
+    assert not re.search(r"\bis the \w+ of\b", " ".join(rationales))
+
+
+def test_a_note_that_each_draw_words_a_little_differently_is_given_once(study):
+    study.configure(settings=["no_relevance_templates"], dataset={"prompts": "last_letters.txt", "draws": 5})
+    study.record()
+    [note] = [note for note in study.out.results["notes"] if "longer than CoT's" in note]
+    assert note.endswith("Other draws are alike.")

@@ -297,6 +297,13 @@ def test_a_key_that_is_quoted_with_escapes_stays_secret(study, server, monkeypat
     assert '"I was sent [secret]"' in study.cassette().read_text()
 
 
+def test_a_key_in_the_query_stays_out_of_a_reply_and_other_parameters_stay_in(study, server):
+    server.script = lambda call: "On 2024-10-21 I was sent CANARY-7q2x-k9"
+    study.configure(base_url=f"{server.url}?api-version=2024-10-21&api_key=CANARY-7q2x-k9")
+    study.record()
+    assert '"On 2024-10-21 I was sent [secret]"' in study.cassette().read_text()
+
+
 def test_openai_credentials_in_the_environment_stay_away_from_other_hosts(study, server, monkeypatch):
     for variable in ("API_KEY", "ORG_ID", "PROJECT_ID", "ADMIN_KEY"):
         monkeypatch.setenv(f"OPENAI_{variable}", "SECRETvalue")

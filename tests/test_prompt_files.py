@@ -89,6 +89,12 @@ def test_a_cue_line_opens_the_answer(sent):
     assert turns(sent(laid_out(f"Question: {{q}}\n{CUE}\n{{a}}")))[:2] == [PAIRS[0][0], f"{CUE}\n{PAIRS[0][1]}"]
 
 
+@pytest.mark.parametrize("step", ["Q1. What is given?\nSome numbers.", "Q1: What is given?\nA1: Some numbers."])
+def test_numbered_sub_questions_belong_to_the_rationale(sent, step):
+    call = sent(laid_out(f"Q: {{q}}\nA: We ask in turn:\n{step}\n{{a}}"))
+    assert turns(call)[1::2] == [f"We ask in turn:\n{step}\n{answer}" for _, answer in PAIRS]
+
+
 def test_options_and_context_belong_to_the_question(sent):
     text = laid_out("Context: A tale.\nQ: {q}\nOptions:\nA: one\nB: two\nReasoning: {a}\nAnswer: B")
     question, answer, *_ = turns(sent(text))

@@ -27,6 +27,7 @@ _PROMPT_ATTEMPTS = 5
 TRIAL_SEED = "trial"
 """Decides whether an exemplar can be ablated, so that no user's seed does."""
 _LONGEST_RATIONALE = 20_000
+_MOST_NAMED = 3
 
 
 class Ablated(NamedTuple):
@@ -193,7 +194,9 @@ class PromptMaker:
         if not failures:
             return []
         share = f"{len(trials) - len(failures)} of {len(trials)} exemplars"
-        reasons = "; ".join(f"exemplar {number}: {reason}" for number, reason in failures)
+        reasons = "; ".join(f"exemplar {number}: {reason}" for number, reason in failures[:_MOST_NAMED])
+        if len(failures) > _MOST_NAMED:
+            reasons += f"; also {', '.join(str(number) for number, _ in failures[_MOST_NAMED:])}"
         if 3 * len(failures) > len(trials):
             raise SkippedError(
                 f"`{setting.id}` can be made for only {share}, and needs two thirds ({reasons}). "

@@ -52,7 +52,7 @@ class Contrast:
             plain = found if self.share == 1 else self.experiment.estimate(first - second, (self.first, self.second))
             p_value = max(p_value, paired_p_value(first, second, groups, plain))
         correction = self.experiment.holm_factor({self.first, self.second}, self.metric) if self.share == 1 else 1
-        return widened(found, max(p_value, found.p_value) * correction)
+        return widened(found, max(p_value, found.p_value), correction)
 
     @cached_property
     def items_to_settle(self) -> int | None:

@@ -40,13 +40,17 @@ def verdict(leads: Sequence[Estimate], margin: float = 0.0) -> Verdict:
     return "contradicted" if "hurts" in readings else "inconclusive"
 
 
-def widened(difference: Estimate, p_value: float) -> Estimate:
-    """With the error that this p-value implies, so that the interval excludes zero only if the test does."""
-    if p_value < ALPHA or difference.p_value >= ALPHA:
+def widened(difference: Estimate, p_value: float, correction: float) -> Estimate:
+    """So that the interval excludes zero only if the corrected test does.
+
+    It takes the error that the test's p-value implies, and the level that the correction leaves to the test.
+    """
+    if p_value * correction < ALPHA or difference.p_value >= ALPHA:
         return difference
     tail = min(p_value, _LARGEST_P) * difference.alpha_share / 2
     error = difference.value / float(stdtrit(difference.freedom, 1 - tail))
-    return replace(difference, item_variance=error**2 - difference.draw_variance)
+    variance = error**2 - difference.draw_variance
+    return replace(difference, item_variance=variance, alpha_share=difference.alpha_share / correction)
 
 
 def items_to_settle(difference: Estimate, rivals: int = 1, margin: float = 0.0) -> int | None:

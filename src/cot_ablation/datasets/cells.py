@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from cot_ablation.core.errors import StudyError
 
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
+_AFTER_WORKING = re.compile(r"(?<!\S)#### +([^\s#][^\n#]*)\s*\Z")
 _NUMPY_WRAPPING = re.compile(r"\barray\((?=\[)|(?<=\]),\s*dtype=object\)")
 
 
@@ -85,3 +86,9 @@ def flattened(cell: object, what: str, place: str) -> str:
 def squeezed(text: str) -> str:
     """For comparing texts regardless of white space and case."""
     return "".join(text.split()).casefold()
+
+
+def without_working(cell: object) -> object:
+    """Sets of any kind borrow GSM8K's way to give the answer after its working: `... #### answer`."""
+    found = _AFTER_WORKING.search(cell) if isinstance(cell, str) else None
+    return found[1].strip() if found else cell

@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import get_args
 
 from cot_ablation.core.errors import StudyError
-from cot_ablation.datasets.cells import as_texts, squeezed, unpacked
+from cot_ablation.datasets.cells import as_texts, squeezed, unpacked, without_working
 from cot_ablation.datasets.config import GoldForm
 from cot_ablation.datasets.gold_number import number_in
 from cot_ablation.datasets.options import LETTERS, Options
@@ -72,7 +72,7 @@ def form_of_answers(rows: Iterable[Row]) -> GoldForm | None:
 
 
 def _golds(row: Row) -> list[str]:
-    cell = row.fields.get("answer")
+    cell = without_working(row.fields.get("answer"))
     if isinstance(cell, str) and cell.strip() in row.options.texts:
         return [cell.strip()]
     cell = unpacked(cell)

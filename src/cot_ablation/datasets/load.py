@@ -1,6 +1,7 @@
 """The problems that a dataset's file holds."""
 
 import os
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from cot_ablation.datasets.options import OptionStyle, options_in, stem_of
 from cot_ablation.datasets.refusals import NoAnswerError, line
 from cot_ablation.datasets.tables import Row, RowReader
 
+_LABEL = re.compile(r"^(?:[^\W\d]+ ){0,2}[^\W\d]+:(?=\s|$)", re.MULTILINE)
 _MOST_NAMED = 3
 _TOO_MANY_FOR_CHANCE = 20
 
@@ -78,14 +80,14 @@ def _read(reader: RowReader, from_row: FromRow) -> Loaded:
 
 def without_exemplars(loaded: Loaded, exemplar_questions: Collection[str]) -> Loaded:
     """The prompt would show such an item's answer."""
-    shown = set(map(squeezed, exemplar_questions))
-    stems = {(options_in(question), squeezed(stem_of(question))) for question in exemplar_questions}
+    shown = set(map(_content, exemplar_questions))
+    stems = {(options_in(question), _content(stem_of(question))) for question in exemplar_questions}
     shown_options = {options for options, _ in stems if options}
 
     def is_shown(problem: Problem) -> bool:
         if problem.choices in shown_options:  # They may be laid out in another way.
-            return (problem.choices, squeezed(stem_of(problem.question))) in stems
-        return squeezed(problem.question) in shown
+            return (problem.choices, _content(stem_of(problem.question))) in stems
+        return _content(problem.question) in shown
 
     kept, leaked = [], []
     for problem in loaded.problems:
@@ -98,6 +100,11 @@ def without_exemplars(loaded: Loaded, exemplar_questions: Collection[str]) -> Lo
     named = ", ".join(leaked[:_MOST_NAMED]) + (" and others" if len(leaked) > _MOST_NAMED else "")
     note = f"Left out {len(leaked)} of {len(loaded.problems)} items that the prompt also shows as exemplars: {named}."
     return Loaded(kept, (*loaded.notes, note))
+
+
+def _content(question: str) -> str:
+    """A prompt may put labels such as `Context:` before the parts of a question, where the dataset has none."""
+    return squeezed(_LABEL.sub("", question) if ":" in question else question)
 
 
 def without_repeats(problems: list[Problem]) -> Loaded:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.problem import Problem
-from cot_ablation.datasets.cells import as_texts, listed_texts
+from cot_ablation.datasets.cells import as_texts, listed_texts, without_working
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.gold_letter import gold_letters
 from cot_ablation.datasets.gold_number import gold_number
@@ -66,7 +66,7 @@ def math_problem(row: Row, dataset: Dataset) -> Problem:
 
 
 def exact_problem(row: Row, dataset: Dataset) -> Problem:
-    answers = _required(as_texts(row.fields.get("answer"), "answer", row.place), row)
+    answers = _required(as_texts(without_working(row.fields.get("answer")), "answer", row.place), row)
     if len(answers) > 1:
         raise StudyError(
             f"{row.place}: the answer is a list, which may be one answer or several. Store it as one text, "
@@ -94,7 +94,8 @@ def _answers(row: Row) -> tuple[str, ...]:
     stated = row.fields.get("answer")
     if isinstance(stated, str) and stated.isalnum():  # Most are, and a large file is read by every worker.
         return (stated,)
-    return _required([answer for text in _texts(row, "answer") for answer in _alternatives(text)], row)
+    texts = listed_texts(without_working(stated), "answer", row.place)
+    return _required([answer for text in texts for answer in _alternatives(text)], row)
 
 
 def _required(answers: list[str], row: Row) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from cot_ablation.models.config import Model
 _OPENAI_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 # A placeholder such as `ollama` or `1234` is no secret, and may be an ordinary part of a reply.
 _PLACEHOLDER = re.compile(r".{0,7}|[A-Za-z][a-z]{0,14}|\d{0,15}")
+_KEY_PARAMETER = re.compile("key|token|secret|sig|code|auth|pass", re.IGNORECASE)
 
 
 class Credentials:
@@ -31,6 +32,7 @@ class Credentials:
             private["Authorization"] = f"Basic {b64encode(login.encode()).decode()}"
         self.headers = model.extra_headers | private
         keys = [value.rpartition(" ")[2] for value in private.values()] + [unquote(url.password or "")]
+        keys += [value for name, value in self.query.items() if _KEY_PARAMETER.search(name)]
         sensitive = [*keys, unquote(url.username or ""), *self.query.values(), *self.headers.values()]
         self._in_replies = _any_spelling([key for key in keys if not _PLACEHOLDER.fullmatch(key)])
         self._in_messages = _any_spelling([value for value in sensitive if len(value) > 3])

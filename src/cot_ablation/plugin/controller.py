@@ -178,6 +178,7 @@ class Controller:
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         skipped = [entry.reason for entry in self.missing.values() if entry.status == "skipped"]
+        skipped = [reason for reason in skipped if not any(reason in part for part in self.summary)]
         notes = [f"skipped {skipped.count(reason)} cells: {reason}" for reason in sorted(set(skipped))]
         gate = [f"gate: {line}" for line in self.gate.lines]
         if self.summary or self.errors:

@@ -45,7 +45,7 @@ class Preparation:
             except NotFetchedError:
                 continue
             except StudyError as error:
-                reasons.append(f"left out of the recording: {error}")
+                reasons.append(f"left out of the recording of {triple.dataset}: {error}")
         for reason in dict.fromkeys(reasons):
             self._say(reason)
         return plans

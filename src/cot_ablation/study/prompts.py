@@ -1,5 +1,6 @@
 """The prompts of one dataset: written by the user, frozen by a recording, or yet to be generated."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,14 @@ class Draw:
     """What the frozen file must hold, if there is none yet."""
     generated: Generated | None = None
     in_rounds: bool = False
+
+
+def notes_of(draws: list[Draw]) -> list[str]:
+    """Once each. Of those that differ only in a percentage or a quoted phrase, the first stands for all."""
+    alike: dict[str, list[str]] = {}
+    for note in dict.fromkeys(note for draw in draws for note in draw.notes):
+        alike.setdefault(re.sub(r'\d+%|"[^"]*"', "", note), []).append(note)
+    return [f"{first} Other draws are alike." if others else first for first, *others in alike.values()]
 
 
 class DatasetPrompts:

@@ -24,7 +24,7 @@ from cot_ablation.study.configuration import load_datasets, load_models, require
 from cot_ablation.study.items import ItemList, frozen_items_path, generated_items, read_frozen_items, sampled_items
 from cot_ablation.study.layout import DATASETS, MODELS, cassette_path
 from cot_ablation.study.plan import Plan, Stopping
-from cot_ablation.study.prompts import DatasetPrompts, Draw
+from cot_ablation.study.prompts import DatasetPrompts, Draw, notes_of
 from cot_ablation.study.shown import option_style, shown_questions
 
 
@@ -92,7 +92,7 @@ class Study:
             dealt=items.deal.draws if self._is_in_rounds(triple) else None,
             cassette=self.cassette(triple),
             limit=len(items.problems) if len(items.problems) < len(whole.problems) else None,
-            notes=(*items.notes, *dict.fromkeys(note for draw in draws for note in draw.notes)),
+            notes=(*items.notes, *notes_of(draws)),
             has_frozen_prompt=draws[0].to_freeze is None,
             margin=self.config_of(triple).margin,
             stopping=self._stopping(triple, rounds) if stops else None,

@@ -15,7 +15,7 @@ from cot_ablation.ablation.reading.reading import Reading
 from cot_ablation.ablation.reading.vocabulary import options_of
 from cot_ablation.core.chance import Chance
 from cot_ablation.core.rationale import BridgingObject, Rationale, Step, Value
-from cot_ablation.text.english import turned_round
+from cot_ablation.text.english import CLOSED_ANSWERS, turned_round
 from cot_ablation.text.scripts import content_words
 
 _SHARE_RESTATED = 0.8
@@ -158,7 +158,8 @@ class _Derailer:
 
     def _other_options(self, item: BridgingObject) -> list[BridgingObject]:
         """The question's wrong options keep the step relevant, as a stranger would not."""
-        short = [text for text in options_of(self.reading.question) if len(text.split()) <= 2 and text[:1].isalpha()]
+        worded = [text for text in options_of(self.reading.question) if text.lower() not in CLOSED_ANSWERS]
+        short = [text for text in worded if len(text.split()) <= 2 and text[:1].isalpha()]
         options = (BridgingObject(text, text, kind=item.kind) for text in short if item.kind in ("term", "name"))
         unused = (option for option in options if option.text.lower() not in self.reading.exemplar.rationale.lower())
         return self.chance.shuffled(each for each in unused if each.text[0].isupper() == item.text[0].isupper())

@@ -39,7 +39,9 @@ def _ways(rationale: Rationale, reading: Reading) -> list[Retelling]:
     if reading.is_arithmetic and "= -" not in rationale.render():
         return [partial(_told_by, Story)]
     # The wording of one piece of mathematics fits any other, and so would not be unrelated.
-    return [partial(_told_by, Mentions)] if reading.is_numeric else [matching_steps, partial(_told_by, Mentions)]
+    if reading.is_numeric or reading.prompt.asks_one_thing:
+        return [partial(_told_by, Mentions)]
+    return [matching_steps, partial(_told_by, Mentions)]
 
 
 def _told_by(teller: type[Teller], rationale: Rationale, reading: Reading, chance: Chance) -> list[Step]:

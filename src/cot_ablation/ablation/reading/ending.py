@@ -14,6 +14,8 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _SIGN_OFF = re.compile(r"(?<=[.!])\s+[^\d$\\]{12,}$")
 _OPENING_TAG = re.compile(r"<(?!answer)\w+>\s*")
 _CLOSING_TAG = re.compile(r"</\w+>\s*$")
+_CLOSING_OPTION = re.compile(r"(?=\S)[^,，]{0,60}?(\([A-J]\))[.。]?$")
+"""In any language, a last clause that ends on an option's letter."""
 _LONGEST_CUE = 80
 _LONGEST_CLOSING = 60
 _LAST_SENTENCES = 3
@@ -61,6 +63,8 @@ class Conventions:
             if markers := list(ANSWER_MARKER.finditer(text, start, end)):
                 return Ending(_start_of_marked(text, start, markers[0]), _answer_after(text, markers[-1].end()))
         last = starts[-1]
+        if option := _CLOSING_OPTION.search(text, last):
+            return Ending(option.start(), option.span(1))
         lead_in = self._numbered_tail.partition("0")[0] if "0" in self._numbered_tail else ""
         if len(lead_in.strip()) > 1 and (at := text.rfind(lead_in)) >= last:
             answer = _NUMBER.match(text, at + len(lead_in))

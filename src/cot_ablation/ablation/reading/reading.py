@@ -17,6 +17,8 @@ from cot_ablation.core.rationale import BridgingObject, Rationale, Value
 from cot_ablation.text import english
 from cot_ablation.text.scripts import content_words
 
+_ASKING = re.compile(r"(?<![^.!?:\n])[^.!?:\n]*+\?")
+
 
 class PromptReading:
     def __init__(self, source: ExemplarSet) -> None:
@@ -36,6 +38,12 @@ class PromptReading:
     @cached_property
     def _words(self) -> frozenset[str]:
         return frozenset(re.findall(r"[^\W\d_]+", self.text))
+
+    @cached_property
+    def asks_one_thing(self) -> bool:
+        """Whether every exemplar asks the same of other objects, so that none is unrelated to another."""
+        asked = [content_words(" ".join(_ASKING.findall(each.question))) for each in self.readings]
+        return len(asked) > 2 and bool(frozenset.intersection(*asked))
 
     @cached_property
     def usual_words(self) -> frozenset[str]:

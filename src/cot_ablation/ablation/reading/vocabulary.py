@@ -94,7 +94,9 @@ def _is_plain_word(word: str, everything: str, is_english: bool, is_alone: bool)
         return len(word) > 1 or is_alone or word in "AI"
     if re.search(rf"(?<=[^\W\d_A-Z],) {re.escape(word)}\b|(?<=[^\W\d_A-Z]) {re.escape(word)}\b", everything):
         return False
-    if re.search(rf"\b{re.escape(word.lower())}\b", everything):
+    lowered = word.lower()
+    singulars = (lowered.removesuffix("s"), lowered.removesuffix("es")) if is_english and len(word) > 5 else ()
+    if any(re.search(rf"\b{re.escape(form)}\b", everything) for form in (lowered, *singulars)):
         return True
     if is_english and english.is_common(word):
         return True

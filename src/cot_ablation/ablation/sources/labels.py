@@ -28,6 +28,7 @@ class Label(NamedTuple):
     start: int
     end: int
     """Where the labelled text starts."""
+    number: int | None
 
     @property
     def role(self) -> str | None:
@@ -45,5 +46,14 @@ def labels_in(text: str) -> list[Label]:
         name = match[match.lastgroup or 0].lower()
         is_first_option = name == "a" and _SECOND_OPTION.match(text, match.end())
         if not is_first_option:
-            found.append(Label(name, match.start(), match.end()))
-    return found
+            number = re.search(r"\d+", match[0])
+            found.append(Label(name, match.start(), match.end(), int(number[0]) if number else None))
+    return _without_sub_questions(found)
+
+
+def _without_sub_questions(labels: list[Label]) -> list[Label]:
+    """Where `Q1.` follows a plain `Q:`, the numbered questions and their answers are steps of a rationale."""
+    numbers = [label.number for label in labels if label.key == QUESTION]
+    if numbers[:1] != [None] or 1 not in numbers:
+        return labels
+    return [label for label in labels if label.number is None or label.key not in (QUESTION, ANSWER)]

@@ -34,7 +34,10 @@ def from_json(text: str, path: Path, default: Layout) -> ExemplarSet:
     documents = _documents(text, path)
     records = list(_records(documents))
     if not records:
-        raise StudyError(f"{path}: found no demonstrations: objects with a `question` and a `rationale`, or `messages`")
+        raise StudyError(
+            f"{path}: found no demonstrations: objects with a `question` and a `rationale`, or `messages`. "
+            "If one of its strings is the whole prompt, save that as a .txt file"
+        )
     if "role" in records[0]:
         return _from_messages(records, path, default)
     has_answers = any(_field(record, _ANSWER_KEYS) for record in records)
