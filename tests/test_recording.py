@@ -148,6 +148,16 @@ def test_prune_drops_only_what_no_triple_uses_and_only_when_told(study):
     study.run().assert_outcomes(passed=1)
 
 
+def test_prune_drops_the_pins_of_cells_that_are_gone_and_no_others(study):
+    study.record("--cot-pin")
+    assert "unused pins. Drop them" in study.command("prune")[1]
+    assert "the study has no such cell" in study.run().text
+
+    study.command("prune", "--delete")
+    result = study.run()
+    assert ("pins unused" in result.text, "exactly as pinned" in result.text) == (False, True)
+
+
 def test_two_runs_at_once_pay_once(study, server):
     server.delay = 0.05
     study.configure(items=60, settings=["standard", "chain_of_thought"], concurrency=2)

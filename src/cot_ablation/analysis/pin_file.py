@@ -75,6 +75,10 @@ class PinFile:
             self.put(pin_of(cell), cell.items.ids)
         self.save()
 
+    def drop(self, triples: set[Triple]) -> None:
+        self._pins = {key: pins for key, pins in self._pins.items() if key[0] not in triples}
+        self.save()
+
     def save(self) -> None:
         pins = [pin for by_limit in self._pins.values() for pin in by_limit.values()]
         pins.sort(key=lambda pin: (pin.triple, pin.scoring, pin.limit or 0))

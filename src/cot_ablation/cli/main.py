@@ -62,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     upgrade = commands.add_parser("upgrade", help="bring a study from an earlier release up to date")
     upgrade.set_defaults(command=_upgrade)
 
-    prune = commands.add_parser("prune", help="list the recorded replies that no triple uses")
+    prune = commands.add_parser("prune", help="list the recorded replies and the pins that no triple uses")
     prune.add_argument("--delete", action="store_true", help="drop them")
     prune.set_defaults(command=_prune)
     return parser
@@ -124,8 +124,10 @@ def _upgrade(arguments: argparse.Namespace) -> None:
 
 
 def _prune(arguments: argparse.Namespace) -> None:
-    from cot_ablation.running.prune import prune
+    from cot_ablation.running.prune import prune, prune_pins
 
-    count = prune(_study(), delete=arguments.delete, say=print)
-    advice = " Drop them with --delete." if count and not arguments.delete else ""
-    print(f"{count} unused replies{' dropped' if arguments.delete else ''}.{advice}")
+    study = _study()
+    replies, pins = prune(study, delete=arguments.delete, say=print), prune_pins(study, delete=arguments.delete)
+    unused = f"{replies} unused replies" + (f" and {pins} unused pins" if pins else "")
+    advice = " Drop them with --delete." if (replies or pins) and not arguments.delete else ""
+    print(f"{unused}{' dropped' if arguments.delete else ''}.{advice}")

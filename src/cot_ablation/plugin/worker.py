@@ -15,6 +15,7 @@ from cot_ablation.analysis.published import Published
 from cot_ablation.core.errors import NotFetchedError, SkippedError, StudyError
 from cot_ablation.core.results import Cell, Triple
 from cot_ablation.running.replay import replay
+from cot_ablation.study.layout import PINS
 from cot_ablation.study.plan import Plan
 from cot_ablation.study.study import Study
 
@@ -39,7 +40,7 @@ class Runner:
 
     def __init__(self, study: Study, options: Options) -> None:
         self.study, self.options = study, options
-        self.pins = PinFile(study.root / "reporting/pins.json")
+        self.pins = PinFile(study.root / PINS)
         self._published = Published(study.root / "reporting/published.json")
         self._latest: Cell | None = None
 

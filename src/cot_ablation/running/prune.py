@@ -1,11 +1,13 @@
-"""Finding the recorded replies that no triple asks for."""
+"""Finding the recorded replies and the pins that no triple asks for."""
 
 from collections.abc import Callable
 
+from cot_ablation.analysis.pin_file import PinFile
 from cot_ablation.core.errors import StudyError
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.locks import locked
+from cot_ablation.study.layout import PINS
 from cot_ablation.study.plan import Plan
 from cot_ablation.study.study import Study
 
@@ -29,6 +31,15 @@ def prune(study: Study, *, delete: bool, say: Callable[[str], None]) -> int:
             if unused and delete:
                 cassette.drop(unused)
     return total
+
+
+def prune_pins(study: Study, *, delete: bool) -> int:
+    """Count the cells that are pinned but no longer in the study, and optionally drop their pins."""
+    pins = PinFile(study.root / PINS)
+    gone = {triple for triple, _ in pins.pinned()}.difference(study.triples)
+    if gone and delete:
+        pins.drop(gone)
+    return len(gone)
 
 
 def _wanted(plan: Plan) -> set[tuple[str, str]]:

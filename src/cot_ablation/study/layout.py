@@ -9,6 +9,7 @@ from cot_ablation.core.results import Triple
 
 MODELS = Path("fixtures/models.toml")
 DATASETS = Path("fixtures/datasets.toml")
+PINS = Path("reporting/pins.json")
 WORK = Path("cassettes/.work")
 
 

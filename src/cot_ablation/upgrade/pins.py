@@ -12,6 +12,7 @@ from cot_ablation.core.files import fingerprint, read_versioned, write_file
 from cot_ablation.core.problem import Problem
 from cot_ablation.core.results import Cell, Triple
 from cot_ablation.running.replay import replay
+from cot_ablation.study.layout import PINS
 from cot_ablation.study.study import Study
 from cot_ablation.upgrade.items import released_problems
 
@@ -45,7 +46,7 @@ def has_old_pins(path: Path) -> bool:
 
 
 def upgrade_pins(study: Study) -> Iterator[str]:
-    path = study.root / "reporting/pins.json"
+    path = study.root / PINS
     if not has_old_pins(path):
         return
     old_pins = read_versioned(path, _OldDocument, 1, "pin file").pins

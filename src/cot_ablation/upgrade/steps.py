@@ -8,6 +8,7 @@ from cot_ablation.ablation.settings import CONTROLS
 from cot_ablation.core.errors import NotFetchedError, OutdatedStudyError, StudyError
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.running.freeze import freeze
+from cot_ablation.study.layout import PINS
 from cot_ablation.study.study import Study
 from cot_ablation.upgrade.datasets import upgrade_datasets
 from cot_ablation.upgrade.items import freeze_released_items, unfrozen_datasets, was_drawn_by_release
@@ -56,5 +57,5 @@ def _freeze_what_is_made_again(study: Study) -> Iterator[str]:
 
 
 def _old_files(root: Path) -> list[Path]:
-    pins = root / "reporting/pins.json"
+    pins = root / PINS
     return outdated_files(root) + ([pins] if has_old_pins(pins) else [])
