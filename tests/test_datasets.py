@@ -217,7 +217,8 @@ def test_no_two_hop_question_gives_away_its_entity_or_answer():
     problems = two_hop(0)
     assert len({problem.question for problem in problems}) == len(problems) > 100
     for problem in problems:
-        assert not any(name.lower() in problem.question.lower() for name in (*problem.answers, *problem.entities[0]))
+        names = "|".join(map(re.escape, (*problem.answers, *problem.entities[0])))
+        assert not re.search(rf"\b(?:{names})\b", problem.question, re.IGNORECASE)
 
 
 def test_last_letters_are_those_of_the_words_asked_and_no_exemplar_shows_one_of_the_words():

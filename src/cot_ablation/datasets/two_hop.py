@@ -17,6 +17,11 @@ def two_hop(seed: int) -> list[Problem]:
             for relation, answer in kind["facts"][bridge].items():
                 question = kind["questions"][relation].format(first_hop["phrase"].format(subject))
                 names, answers = tuple(bridge.split("|")), tuple(answer.split("|"))
-                if not any(name.lower() in question.lower() for name in (*names, *answers)):
+                if not any(_gives_away(question, name) for name in (*names, *answers)):
                     problems.append(Problem(question, answers, entities=(names,)))
     return Chance("two_hop", seed).shuffled(problems)
+
+
+def _gives_away(question: str, name: str) -> bool:
+    """A code in capitals, such as `TRY`, may be part of any word."""
+    return name in question if name.isupper() else name.lower() in question.lower()

@@ -25,7 +25,7 @@ _ENDS_ABBREVIATED = re.compile(r"\b(?:[A-Z]|Jr|Sr|Inc|Ltd|Co|Bros)\.$")
 _NUMBERED = re.compile(r"\b(?:Nos?|Op|Pt|Ch)\.$")
 _COPULA = re.compile(
     r"""(?: [ ](?:is|was|are|were|would[ ]be|lies|stands) | (?<=\bIt)['’]s | (?<=\bThat)['’]s )
-        (?:[ ](?:born|[a-z]{2,12}ed|written|found|built))?
+        (?:[ ](?:born|[a-z]{2,12}ed|written|found|built)(?![ ](?:is|was|are|were)[ ]))?   # unless it ends a clause
         (?:[ ](?:in|by|on|at|to|after))?[ ]""",
     re.VERBOSE,
 )
@@ -40,6 +40,7 @@ _PROPER_NAME = re.compile(
     )*""",
     re.VERBOSE,
 )
+_PLACE_IN_REGION = re.compile(rf"([^,]+)(?:,(?: the)?(?: {_CAPITALISED}){{1,3}}){{1,2}}")
 _PLACE_OR_TIME = re.compile(r"\b(?:in|at|on) \**[A-ZÀ-Þ\d]")
 _ASKS_PLACE_OR_TIME = re.compile(r"\b(?:where|when|(?:what|which) (?:city|town|country|place|year))\b", re.IGNORECASE)
 _ASKS_ATTRIBUTE = re.compile(r"\b(?:what|who) (?:is|was) the ([a-z]+) of\b", re.IGNORECASE)
@@ -72,7 +73,10 @@ def _marked(mark: Mark, problem: Problem) -> str | None:
 
 
 def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
-    """Only the gold tells `Hold On (Reprise)` from `Paris (France)`: a line that spells it out is not cut short."""
+    """Only the gold tells `Hold On (Reprise)` from `Paris (France)`: a line that spells it out is not cut short.
+
+    Likewise `Bonn, Germany` is Bonn where that is the place asked for.
+    """
     accepted = [name_tokens(gold) for gold in problem.answers]
     if name and name_tokens(name) in accepted:
         return name
@@ -80,6 +84,9 @@ def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
         longer = line[: end.start()]
         if name_tokens(longer) in accepted:
             return _trimmed(longer)
+    place = _PLACE_IN_REGION.fullmatch(name or "")
+    if place and _ASKS_PLACE_OR_TIME.search(problem.question) and name_tokens(place[1]) in accepted:
+        return place[1]
     return name
 
 
