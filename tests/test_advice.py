@@ -122,3 +122,11 @@ def test_tokens_and_cost_stand_beside_the_scores(study, server):
     study.configure(settings=["chain_of_thought", "zero_shot"], prices=PRICES)
     study.record()
     assert "| CoT | 100.0 |  | 100 + 20 | \\$0.360 |" in first_screen(study)
+
+
+def test_what_is_known_to_matter_is_named_while_the_exemplars_worth_is_still_open(study, server):
+    scripts = {"chain_of_thought": USUAL, "zero_shot": slightly_off(USUAL, 1, 2, 3), "no_relevance_both": share(0.2)}
+    play(study, server, scripts, items=60)
+    [advice] = study.out.results["advice"]
+    assert advice["decision"] == "add items"
+    assert advice["action"].endswith("Meanwhile keep the reasoning relevant.")

@@ -228,6 +228,24 @@ def test_robust_qa(reply, answer):
 
 
 @pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("In which city was Ada Reyl born?", "The answer is Bonn, Germany.", "Bonn"),
+        ("In which city was Ada Reyl born?", "The answer is Bonn, North Rhine-Westphalia, Germany.", "Bonn"),
+        ("In which city was Ada Reyl born?", "The answer is Bonn, Kiel or Ulm.", "Bonn, Kiel or Ulm"),
+        ("Who wrote it?", "The answer is Bonn, Reyl.", "Bonn, Reyl"),
+        (
+            "What is the seat of the land where Reyl was born?",
+            "The seat of the land where Reyl was born is Bonn.",
+            "Bonn",
+        ),
+    ],
+)
+def test_a_name_is_read_without_its_region_or_the_clause_before_it(question, reply, answer):
+    assert TASKS["qa"].scorers["robust"](Attempt(reply, Problem(question, ("Bonn",)))).extracted == answer
+
+
+@pytest.mark.parametrize(
     ("gold", "reply", "f1"),
     [
         ("The Hague", "hague", 1),

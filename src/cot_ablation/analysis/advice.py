@@ -60,7 +60,9 @@ def _decide(experiment: Experiment, effects: dict[str, Effect]) -> tuple[Decisio
     control = controls[0]
     if control.kind == "unclear" and not _loses_little(control):
         more = f"about {control.items_to_settle:,} items in all" if control.items_to_settle else "more items or draws"
-        return "add items", f"Change nothing yet: the evidence is too thin. Run {more}."
+        needed, perhaps = _qualities(effects)
+        meanwhile = f" Meanwhile keep the reasoning {listed(needed + perhaps)}." if needed or perhaps else ""
+        return "add items", f"Change nothing yet: the evidence is too thin. Run {more}.{meanwhile}"
     return "keep", _how_to_keep(control, effects)
 
 
@@ -83,19 +85,23 @@ def _rank(cut: Effect) -> tuple[float, float]:
     return -cut.difference.value if cut.kind == "helps" else 0.0, _extra_spend(cut)
 
 
+def _qualities(effects: dict[str, Effect]) -> tuple[list[str], list[str]]:
+    """Those whose loss hurts, without a caveat and with one."""
+    hurting = {aspect.quality: effect for aspect, effect in dependence(effects).items() if effect.kind == "hurts"}
+    needed = [quality for quality, effect in hurting.items() if not effect.caveats]
+    return needed, [quality for quality in hurting if quality not in needed]
+
+
 def _how_to_keep(control: Effect, effects: dict[str, Effect]) -> str:
     kept = "exemplars" if control.setting == ZERO_SHOT else "rationales"
     if _loses_little(control):
         return f"Keep the {kept}, but only because the replies cost more without them."
-    aspects = dependence(effects)
-    mattering = {aspect.quality: effect.caveats for aspect, effect in aspects.items() if effect.kind == "hurts"}
-    needed = [quality for quality, caveats in mattering.items() if not caveats]
-    perhaps = [quality for quality, caveats in mattering.items() if caveats]
+    needed, perhaps = _qualities(effects)
     if needed:
         hedge = f", and to be safe {listed(perhaps)}" if perhaps else ""
         return f"Keep the {kept}. Their reasoning must be {listed(needed)}{hedge}."
     if perhaps:
         return f"Keep the {kept}. To be safe, keep their reasoning {listed(perhaps)}."
-    if sum(map(_loses_little, aspects.values())) == len(ASPECTS):
+    if sum(map(_loses_little, dependence(effects).values())) == len(ASPECTS):
         return f"Keep the {kept} for their format alone: spoiling what they say costs nothing."
     return f"Keep the {kept}."
