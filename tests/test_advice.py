@@ -4,7 +4,7 @@ import pytest
 
 from cot_ablation.ablation.settings import CONTROLS, PAPER_ABLATIONS, TABLE_2
 from scripted_models import WRONG, but, cut_off, empty, play, right, share
-from scripted_server import right_reply
+from scripted_server import completion, right_reply
 
 USUAL = share(0.8)
 PRICES = {"input": 2, "output": 8}
@@ -12,6 +12,10 @@ PRICES = {"input": 2, "output": 8}
 
 def bare(right_share):
     return lambda call: f"The answer is {call.item + 7 if call.item % 10 < 10 * right_share else 1}."
+
+
+def looping(call):
+    return completion(call, "The crate holds pears, and so the crate is full. " * 9, "length")
 
 
 def everywhere(script, **others):
@@ -94,6 +98,7 @@ def wordy(call):
         ({"zero_shot": wordy}, "Keep the exemplars, but only because the replies cost more"),
         ({"standard": bare(0.3)}, "Keep the rationales."),
         ({"standard": bare(0.3), "zero_shot": cut_off}, "Change nothing yet. First raise max_tokens"),
+        ({"standard": bare(0.3), "zero_shot": looping}, "Change nothing yet. First try a repetition penalty"),
         ({"standard": empty, "zero_shot": share(0.4)}, "Keep the exemplars. To learn what is withheld, check the"),
         ({"invalid_reasoning": share(0.4)}, "Run zero_shot and standard"),
         ({"chain_of_thought": share(0), "zero_shot": share(0)}, "CoT scores under 5%"),

@@ -385,6 +385,8 @@ def test_yes_no(reply, answer):
         ("nky", "The letters are n, k and y. Joining them gives nky.", 1),
         ("nky", "nky", 1),
         ("nky", '{"answer": "nky", "steps": 3}', 1),
+        ("nky", "The answer is nk y.", 1),
+        ("12", "The answer is 1 2.", 0),
         ("nky", "The answer is nk.", 0),
         ("nky", "The answer is nky or nyk.", 0),
         ("ash elm oak", "The answer is ash, elm, oak.", 1),

@@ -10,6 +10,12 @@ from cot_ablation.text.numbers import numerals_in
 from cot_ablation.text.order import premature_uses, told_out_of_order
 from cot_ablation.text.words import SENTENCE_GAP, are_on_one_topic
 
+_LOOP_LENGTH, _LOOP_TURNS = 40, 3
+
+
+def ends_in_a_loop(reply: str) -> bool:
+    return reply.count(reply[-_LOOP_LENGTH:]) >= _LOOP_TURNS and len(reply) > _LOOP_LENGTH
+
 
 def prose_style(reply: str, problem: Problem) -> dict[str, float]:
     reasons = bool(SENTENCE_GAP.search(reply.strip()))

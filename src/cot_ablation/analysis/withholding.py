@@ -18,6 +18,7 @@ MOST_FAULTY = 0.2
 _REMEDIES = {
     "empty": "check the server and record {} again with --cot-afresh",
     "cut off": "raise max_tokens and record {} again",
+    "cut off in a loop": "try a repetition penalty, since no max_tokens will end the loops under {}",
     "refused": "find out why the server refuses items under {}",
     "interrupted": "finish {} with --cot-record",
     "unread": "read the replies under {} in samples.jsonl, then ask for a fixed answer form or set answer_pattern",
@@ -64,7 +65,7 @@ def _faults(cell: Cell, metric: str) -> dict[int, str]:
     """The kind of each sample that lost marks, or has none, for a reason other than a wrong answer."""
     scores = cell.scores[metric]
     faults: dict[int, str] = {
-        sample: outcome
+        sample: "cut off in a loop" if sample in cell.samples.looping else outcome
         for sample, outcome in enumerate(cell.samples.outcomes)
         if outcome not in ("answered", NOT_ASKED) and scores[sample] != 1
     }

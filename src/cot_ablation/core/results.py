@@ -83,6 +83,8 @@ class Samples:
     """The samples whose reply holds a false equation."""
     overlooked: set[int] = field(default_factory=set)
     """The samples that the weakest rule read as wrong, although the reply names the right answer."""
+    looping: set[int] = field(default_factory=set)
+    """The samples that were cut off while they said one thing over and over."""
 
 
 @dataclass(frozen=True)

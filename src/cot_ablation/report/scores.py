@@ -23,6 +23,8 @@ class ScoreTable:
     def caption(self) -> str:
         scored = [experiment for experiment in self.experiments if experiment.cells]
         sizes = ", ".join(map(_size, scored))
+        if any(experiment.has_unequal_rows for experiment in scored):
+            sizes += ": compare only rows of the same n, or a score with CoT's beside it"
         number = f"; the paper's {_PAPER_NUMBERS[self.model]}" if self.model in _PAPER_NUMBERS else ""
         return f"{scored[0].any_cell.scoring} scoring; {sizes}{number}" if scored else "no cell was scored"
 
@@ -78,7 +80,7 @@ def score_tables(experiments: list[Experiment]) -> list[ScoreTable]:
 
 def _size(experiment: Experiment) -> str:
     if experiment.has_unequal_rows:
-        return f"{experiment.dataset} stopped early: compare only rows of the same n, or a score with CoT's beside it"
+        return f"{experiment.dataset} stopped early"
     return f"{experiment.dataset} n = {experiment.asked}"
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from cot_ablation.ablation.settings import STANDARD
 from cot_ablation.analysis.copying import CopyCounter
 from cot_ablation.analysis.misreading import may_be_misread
-from cot_ablation.analysis.reply_style import calculation_style, prose_style
+from cot_ablation.analysis.reply_style import calculation_style, ends_in_a_loop, prose_style
 from cot_ablation.core.errors import StudyError
 from cot_ablation.core.files import fingerprint
 from cot_ablation.core.problem import Problem
@@ -149,6 +149,8 @@ class _Tally:
             samples.miscalculated.add(sample)
         if may_be_misread(score, self.plan.task.metrics.answer, text, problem):
             samples.overlooked.add(sample)
+        if reply.is_cut_off and ends_in_a_loop(reply.text):
+            samples.looping.add(sample)
         self.served.add(reply.model)
         self.has_finish_reasons |= bool(reply.finish_reason)
         draw = self.plan.draw_of(sample)

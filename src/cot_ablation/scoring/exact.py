@@ -33,7 +33,10 @@ def score_exact(attempt: Attempt) -> Score:
 
 
 def _is_accepted(text: str, problem: Problem) -> bool:
-    return any(_symbols(text) == _symbols(gold) for gold in problem.answers)
+    """A gold that is one word may be spelt with spaces in it."""
+    said = _symbols(text)
+    unspaced = _symbols("".join(text.split()))
+    return any(_symbols(gold) == (unspaced if gold.isalpha() else said) for gold in problem.answers)
 
 
 def _symbols(text: str) -> list[str]:
