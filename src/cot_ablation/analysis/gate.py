@@ -54,21 +54,21 @@ def check_pins(
 def accept(cells: list[Cell], pins: PinFile) -> Gate:
     """Pin these scores, whatever was pinned before."""
     pins.store(cells)
-    return Gate(tuple(Gated(cell.triple, "pinned", cell.n, cell.n) for cell in cells))
+    return Gate(tuple(Gated(cell.triple, "pinned", cell.asked, cell.asked) for cell in cells))
 
 
 def _untested(cell: Cell, pairing: Pairing | None, *, has_failed: bool) -> Gated:
     """A cell that needs no statistics: it is the pinned recording, or there is nothing to compare it with."""
     if pairing is None:
-        return Gated(cell.triple, "not gated", 0, cell.n, f"no pin under {cell.scoring} scoring")
+        return Gated(cell.triple, "not gated", 0, cell.asked, f"no pin under {cell.scoring} scoring")
     if not pairing.places:
-        return Gated(cell.triple, "not gated", 0, cell.n, "no item in common with the pin")
+        return Gated(cell.triple, "not gated", 0, cell.asked, "no item in common with the pin")
     if not pairing.is_same_recording:
-        return Gated(cell.triple, "not gated", 0, cell.n, "no score in common with the pin")
+        return Gated(cell.triple, "not gated", 0, cell.asked, "no score in common with the pin")
     if has_failed and (edits := drift(pairing)):
-        return Gated(cell.triple, "edited", len(pairing.places), cell.n, edits[0])
+        return Gated(cell.triple, "edited", len(pairing.places), cell.asked, edits[0])
     is_rescored = pairing.has_other_scorer and pairing.changes()
-    return Gated(cell.triple, "rescored" if is_rescored else "matches", len(pairing.places), cell.n)
+    return Gated(cell.triple, "rescored" if is_rescored else "matches", len(pairing.places), cell.asked)
 
 
 def _why_unused(result: Cell | Missing | None, scoring: str, *, is_used: bool, exists: bool) -> str | None:
@@ -113,12 +113,12 @@ def _verdict(pairing: Pairing, tests: list[_Test], cells: int) -> Gated:
     tests = sorted(tests, key=lambda test: not test.is_answer)
     if fall := next((test for test in tests if test.p_value < ALPHA), None):
         status, reason = _describe(fall, pairing)
-        return Gated(cell.triple, status, fall.items, cell.n, reason)
+        return Gated(cell.triple, status, fall.items, cell.asked, reason)
     main = tests[0]
     if not could_fail(main.least_p_value, cells):
         reason = f"too few items in common with the pin to show any fall: {main.items}"
-        return Gated(cell.triple, "not gated", main.items, cell.n, reason)
-    return Gated(cell.triple, "no worse", main.items, cell.n)
+        return Gated(cell.triple, "not gated", main.items, cell.asked, reason)
+    return Gated(cell.triple, "no worse", main.items, cell.asked)
 
 
 def _tests(pairing: Pairing) -> Iterator[_Test]:

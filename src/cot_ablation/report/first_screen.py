@@ -1,11 +1,15 @@
 """The tables beside the advice, and the advice as the terminal gives it."""
 
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, STANDARD, ZERO_SHOT
+from cot_ablation.analysis.advice import Advice
 from cot_ablation.analysis.conclusions import Assessment
 from cot_ablation.analysis.effects import Effect
+from cot_ablation.analysis.experiment import Experiment
 from cot_ablation.analysis.spend import spend_per_item
 from cot_ablation.analysis.wording import points, score, span
+from cot_ablation.core.results import Cell
 from cot_ablation.report.formats import Markdown, Row, metric_label, pruned
+from cot_ablation.report.page_names import page_link
 
 _PROMPTS = {CHAIN_OF_THOUGHT: "CoT", STANDARD: "No rationales", ZERO_SHOT: "No exemplars, told to reason"}
 
@@ -18,11 +22,19 @@ def effect_cell(effect: Effect) -> Markdown:
 
 
 def action_rows(assessments: list[Assessment]) -> list[Row]:
-    return [
-        {"Model": each.experiment.model, "Dataset": each.experiment.dataset, "What to do": each.advice.action}
-        for each in assessments
-        if each.advice
-    ]
+    return [_action_row(each.experiment, each.advice) for each in assessments if each.advice]
+
+
+def _action_row(experiment: Experiment, advice: Advice) -> Row:
+    cell = experiment.cells[CHAIN_OF_THOUGHT]
+    return {
+        "Model": experiment.model,
+        "Dataset": experiment.dataset,
+        "What to do": advice.action,
+        "Score": score(cell.metrics[experiment.answer_metric]),
+        **_spend(cell),
+        "Grounds": Markdown(f"[Details]({page_link(experiment, 'details')})"),
+    }
 
 
 def spend_rows(assessment: Assessment) -> list[Row]:
@@ -31,20 +43,24 @@ def spend_rows(assessment: Assessment) -> list[Row]:
     for setting, name in _PROMPTS.items():
         if experiment.has(setting, experiment.answer_metric):
             cell, effect = experiment.cells[setting], assessment.answer_effects.get(setting)
-            spend = spend_per_item(cell)
-            tokens = f"{spend.prompt_tokens:,.0f} + {spend.reply_tokens:,.0f}" if spend else ""
-            cost = f"${1000 * spend.dollars:,.3f}" if spend and spend.dollars is not None else ""
             rows.append(
                 {
                     "Prompt": name,
                     metric_label(experiment.answer_metric): score(cell.metrics[experiment.answer_metric]),
                     "Items": str(cell.asked) if any_stopped else "",
                     "Effect [95% interval]": effect_cell(effect) if effect else "",
-                    "Tokens per item, in + out": tokens,
-                    "Cost per 1,000 items": cost,
+                    **_spend(cell),
                 }
             )
     return pruned(rows)
+
+
+def _spend(cell: Cell) -> Row:
+    spend = spend_per_item(cell)
+    return {
+        "Tokens per item, in + out": f"{spend.prompt_tokens:,.0f} + {spend.reply_tokens:,.0f}" if spend else "",
+        "Cost per 1,000 items": f"${1000 * spend.dollars:,.3f}" if spend and spend.dollars is not None else "",
+    }
 
 
 def advice_lines(assessment: Assessment) -> list[str]:

@@ -24,7 +24,7 @@ class ScoreTable:
         scored = [experiment for experiment in self.experiments if experiment.cells]
         sizes = ", ".join(map(_size, scored))
         if any(experiment.has_unequal_rows for experiment in scored):
-            sizes += ": compare only rows of the same n, or a score with CoT's beside it"
+            sizes += "; compare a stopped row with the CoT score beside it"
         number = f"; the paper's {_PAPER_NUMBERS[self.model]}" if self.model in _PAPER_NUMBERS else ""
         return f"{scored[0].any_cell.scoring} scoring; {sizes}{number}" if scored else "no cell was scored"
 
@@ -80,13 +80,13 @@ def score_tables(experiments: list[Experiment]) -> list[ScoreTable]:
 
 def _size(experiment: Experiment) -> str:
     if experiment.has_unequal_rows:
-        return f"{experiment.dataset} stopped early"
+        return f"{experiment.dataset} n = {experiment.asked} unless stopped early"
     return f"{experiment.dataset} n = {experiment.asked}"
 
 
 def _score(experiment: Experiment, setting: str, metric: str) -> str:
     cell, pair = experiment.cells[setting], (setting, CHAIN_OF_THOUGHT)
-    if not experiment.has_unequal_rows:
+    if cell.asked == experiment.asked:
         return score(cell.metrics[metric])
     if not experiment.can_compare(pair, metric) or cell.asked == experiment.cells[CHAIN_OF_THOUGHT].asked:
         return f"{score(cell.metrics[metric])} (n = {cell.asked})"

@@ -1,7 +1,6 @@
 """Rendering the report's pages: from a study's own template where it has one, and else from the bundled one."""
 
 from pathlib import Path
-from urllib.parse import quote
 
 import jinja2
 
@@ -11,7 +10,7 @@ from cot_ablation.core.files import read_text
 from cot_ablation.core.paths import own_or_bundled
 from cot_ablation.report import formats
 from cot_ablation.report.changes import changed_passages, is_reordering
-from cot_ablation.report.page_names import page_path
+from cot_ablation.report.page_names import page_link
 from cot_ablation.report.samples import SampleWriter
 from cot_ablation.report.tables import parameter_sets
 
@@ -34,7 +33,7 @@ class Templates:
             "markdown": formats.Markdown,
         }
         self._environment.globals |= {
-            "link": lambda *page: formats.Markdown(quote(page_path(*page))),
+            "link": page_link,
             "cot": CHAIN_OF_THOUGHT,
             "changed_passages": changed_passages,
             "is_reordering": is_reordering,
