@@ -83,8 +83,8 @@ def test_real_model_names_are_table_names(study, server):
 def test_a_new_study_passes_at_once_and_its_report_is_the_documented_example(tmp_path):
     assert command(tmp_path, "init", "new")[0] == 0
     code, output = finished(tmp_path / "new", "evals", "-n", "16")
-    assert (code, "50 passed" in output) == (0, True), output
-    assert finished(tmp_path / "new", "evals", "-k", "SmolLM2")[0] == 0
+    assert (code, "87 passed" in output) == (0, True), output
+    assert finished(tmp_path / "new", "evals", "-k", "SmolLM")[0] == 0
     example, fresh = files_under(CHECKOUT / "docs/example"), files_under(tmp_path / "new/reporting/out")
     assert example.keys() == fresh.keys() - {"samples.jsonl"}
     stale = [name for name in example if example[name] != fresh[name]]
@@ -121,7 +121,7 @@ def test_init_inside_a_project_overwrites_nothing_and_still_runs(tmp_path):
     assert own.items() <= written.items() == files_under(tmp_path).items()
     assert (written["fixtures/.gitignore"], "pytest.ini" in written) == (b"/paper/\n", False)
     code, output = finished(tmp_path, "evals", "-n", "2", "-k", "standard")
-    assert (code, "4 passed" in output) == (0, True), output
+    assert (code, "6 passed" in output) == (0, True), output
 
 
 def test_a_study_below_a_project_leaves_its_tests_working(tmp_path):

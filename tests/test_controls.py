@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from studies import command, files_under, finished, toml
+from studies import files_under, toml
 
 CONTROLS = ("zero_shot", "reordered")
 THREE = ("chain_of_thought", *CONTROLS)
@@ -39,13 +39,12 @@ def test_a_new_dataset_gets_both_and_a_selection_reports_them(study):
     assert {comparison["setting"] for comparison in study.out.results["comparisons"]} >= set(CONTROLS)
 
 
-def test_a_new_model_gets_them_on_a_dataset_whose_first_models_lack_them(tmp_path, server):
-    command(tmp_path, "init", ".")
-    with (tmp_path / "fixtures/models.toml").open("a") as file:
-        file.write(toml({"mine": {"base_url": server.url, "datasets": ["two_hop"]}}))
-    _, output = finished(tmp_path, "evals", "--collect-only", "-q", "-k", "zero_shot or reordered")
+def test_a_new_model_gets_them_on_a_dataset_whose_first_models_lack_them(study, server):
+    study.configure(settings=None, dataset={"without_controls": ["old"]})
+    study.write("fixtures/models.toml", toml({name: {"base_url": server.url} for name in ("old", "new")}))
+    output = study.run("--collect-only", "-q", "-k", "zero_shot or reordered").text
     collected = [line.partition("[")[2] for line in output.splitlines() if "::" in line]
-    assert collected == ["zero_shot-two_hop-mine]", "reordered-two_hop-mine]"]
+    assert collected == ["zero_shot-sums-new]", "reordered-sums-new]"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from cot_ablation.ablation.settings import TABLE_2
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.models.config import Model
 from cot_ablation.study.study import Study
-from studies import CHECKOUT, command, crates, finished
+from studies import CHECKOUT, Output, command, crates, files_under, finished
 
 PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in (CHECKOUT / "docs").glob("*.md"))]
 SET_UP = re.compile(r"python3 -m venv \.venv && \.venv/bin/pip install [^&]*&& \.venv/bin/")
@@ -87,6 +87,14 @@ def test_the_example_exemplars_and_provider_entries_load(study):
 def test_every_key_is_documented(page, table):
     text = (CHECKOUT / page).read_text(encoding="utf-8")
     assert [key for key in table.__struct_fields__ if f"`{key}`" not in text] == []
+
+
+def test_the_bundled_study_is_small_and_its_invalid_reasoning_is_not_copied():
+    stored = [files_under(CHECKOUT / name) for name in ("prompts/frozen", "fixtures/frozen")]
+    stored += map(files_under, CHECKOUT.glob("cassettes/Smol*"))
+    assert sum(len(content) for files in stored for content in files.values()) < 8_000_000
+    cells = Output(CHECKOUT / "docs/example").find("cells", setting="invalid_reasoning")
+    assert [cell["traits"]["copying"] < 0.05 for cell in cells] == [True] * 6
 
 
 def test_the_report_of_the_bundled_study_is_under_1500_words():

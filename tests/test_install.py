@@ -53,7 +53,7 @@ def test_install_init_record_and_replay(source, server, tmp_path):
     installed = files_under(package)
 
     run(tmp_path, scripts / "cot-ablation", "init", "study")
-    assert "50 passed" in run(study, scripts / "pytest", "evals", "-n", "16")
+    assert "87 passed" in run(study, scripts / "pytest", "evals", "-n", "16")
 
     (study / "fixtures/sums.csv").write_text(crates(5))
     (study / "prompts/frogs.txt").write_text(PROMPT)

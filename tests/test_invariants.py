@@ -257,8 +257,9 @@ def test_an_operator_that_does_nothing_never_gets_through(setting, reading):
 
 def test_prompts_do_not_depend_on_the_process():
     def shown(hash_seed):
+        # Draws 0 to 9 are frozen, and would only be read.
         code = "from cot_ablation.cli.main import main\n"
-        code += "for name in ('word_problems', 'two_hop'): main(['show', name, '--seed', '1'])"
+        code += "for name in ('word_problems', 'two_hop'): main(['show', name, '--seed', '10'])"
         environment = os.environ | {"PYTHONHASHSEED": hash_seed}
         output = subprocess.check_output([sys.executable, "-c", code], cwd=CHECKOUT, env=environment)
         assert output.count(b"what the checks establish") == 14

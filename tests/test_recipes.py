@@ -33,7 +33,7 @@ def test_a_new_setting_leaves_the_paper_and_the_bundled_study_alone(engine, rele
     engine.command(tmp_path, "init", "new")
     assert engine.command(tmp_path / "new", "fetch", "--from", release)[0] == 0
     code, output = engine.pytest(tmp_path / "new", TRIPLES, "-k", "two_hop or bamboogle")
-    assert (code, "37 passed" in output) == (0, True), output
+    assert (code, "41 passed" in output) == (0, True), output
 
 
 def test_a_new_kind_of_answer_is_scored_under_every_setting(engine, study, server):

@@ -114,7 +114,13 @@ def test_it_replays_the_same_even_once_operators_and_generators_have_changed(rel
     code, output = engine.pytest(released, "evals", "--cot-record")
 
     assert (code, own_server.calls) == (0, []), output
-    assert replies_and_scores(released / "reporting/out") == replies_and_scores(released / "before")
+    before, now = (replies_and_scores(released / folder) for folder in ("before", "reporting/out"))
+    assert now.keys() == before.keys()
+    # Version 2 of the scoring gives "Bonn, Germany" full marks. The run must name that as the cause.
+    rescored = [key for key in before if now[key] != before[key]]
+    assert [now[key] for key in rescored] == [before[key] | {"answer_f1": 1.0} for key in rescored]
+    assert [bool(re.search(r"is: \w+, \w+\.$", reply)) for *_, reply in rescored] == [True] * 12
+    assert "the pinned recording, under a new version of the scoring" in output
     assert files_under(released / "cassettes") == cassettes
     assert Output(released / "reporting/out").markdown.startswith("Our banner\n")
     assert "test_operators_own.py ." in output
@@ -122,10 +128,7 @@ def test_it_replays_the_same_even_once_operators_and_generators_have_changed(rel
 
     engine.command(tmp_path, "init", "bundled")
     code, output = engine.pytest(tmp_path / "bundled", TRIPLES)
-    assert (code, "36 passed" in output) == (0, True), output
-    assert (
-        replies_and_scores(tmp_path / "bundled/reporting/out").items() < replies_and_scores(released / "before").items()
-    )
+    assert (code, "exactly as pinned: all 66 cells" in output) == (0, True), output
 
 
 @pytest.mark.parametrize("edited", [["report"], ["summary"], ["report", "summary", "prompts", "flips"]])
