@@ -12,7 +12,7 @@ from cot_ablation.models.refusals import Rejections, are_too_many
 from cot_ablation.models.reply import REJECTED, Reply
 from cot_ablation.models.served_names import ServedNames
 from cot_ablation.models.server_errors import Remedy, ServerError
-from cot_ablation.models.source import Job, Source, Work
+from cot_ablation.models.source import Job, JobSource, Work
 from cot_ablation.models.spending import Budget
 from cot_ablation.models.truncation import TruncationWatch
 
@@ -28,7 +28,7 @@ class Assignment:
     model: Model
     tariff: Tariff | None
     jobs: list[Job]
-    source: Source
+    source: JobSource
     served: set[str]
     """The names under which the server answered in the recording so far."""
     how_to_start_over: str

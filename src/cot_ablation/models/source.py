@@ -30,7 +30,7 @@ class Work(NamedTuple):
     request: Request
 
 
-class Source(Protocol):
+class JobSource(Protocol):
     """A source is finished when it offers nothing although all that it offered is settled."""
 
     def take(self) -> Work | None:

@@ -27,7 +27,7 @@ class _Block:
 
 
 class InRounds:
-    """A `Source`. A setting's next round waits only for its own last one and the baseline's, and only to stop early."""
+    """A `JobSource`. A round waits only to stop early, and then for its own last one and the baseline's."""
 
     def __init__(self, jobs: dict[Job, Backlog]) -> None:
         self._backlogs = jobs

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cot_ablation.scoring.sentences import sentences_of
+from cot_ablation.text.scripts import UNSPACED
 
-_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han, where each character counts as a word
 _TOKEN = re.compile(
-    rf"""[{_UNSPACED}]
-      | [^\s\d{_UNSPACED}.,:;!?。，：।()$"*\\]+     # a word; \w would stop at the vowel signs of Indic scripts
+    rf"""[{UNSPACED}]                           # each character counts as a word
+      | [^\s\d{UNSPACED}.,:;!?。，：।()$"*\\]+     # a word; \w would stop at the vowel signs of Indic scripts
       | \d+ | \S""",
     re.VERBOSE,
 )
@@ -79,4 +79,4 @@ def _shared_ending(answers: set[str]) -> str:
     ending = min(answers, key=len)[1:]
     while not all(answer.endswith(ending) for answer in answers):
         ending = ending[1:]
-    return ending if re.fullmatch(rf"[{_UNSPACED}\uac00-\ud7af]{{2,}}", ending) else ""
+    return ending if re.fullmatch(rf"[{UNSPACED}\uac00-\ud7af]{{2,}}", ending) else ""

@@ -14,7 +14,7 @@ _HEADING = """\
 """
 
 
-class Source(msgspec.Struct, frozen=True, omit_defaults=True):
+class MadeFrom(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the prompt was made from, so that a change there is noticed."""
 
     file: str | None = None
@@ -47,11 +47,11 @@ class FrozenPrompt(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True
     in_rounds: bool = False
     """Whether it is one of the draws that the rounds share out. A lone draw that was recorded stays alone."""
     layout: Layout
-    source: Source
+    source: MadeFrom
     exemplar: tuple[Entry, ...] = ()
 
     @classmethod
-    def of(cls, prompt: Prompt, source: Source, notes: tuple[str, ...] = ()) -> "FrozenPrompt":
+    def of(cls, prompt: Prompt, source: MadeFrom, notes: tuple[str, ...] = ()) -> "FrozenPrompt":
         entries = tuple(
             Entry(shown.question, shown.answer, fingerprint([shown.question, shown.answer]), shown.layout)
             for shown in prompt.demonstrations

@@ -23,7 +23,7 @@ from cot_ablation.datasets.load import read_problems
 from cot_ablation.scoring.tasks import TASKS
 from cot_ablation.study.configuration import require_fetched
 from cot_ablation.study.deal import DRAWS
-from cot_ablation.study.frozen_prompt import FrozenPrompt, Source, read_frozen_prompt
+from cot_ablation.study.frozen_prompt import FrozenPrompt, MadeFrom, read_frozen_prompt
 from cot_ablation.study.layout import frozen_prompts_folder
 
 
@@ -149,18 +149,18 @@ class DatasetPrompts:
         chosen = {key: getattr(self.config, key) for key in SETTINGS[setting].options if getattr(self.config, key)}
         return fingerprint(chosen) if chosen else ""
 
-    def source(self, setting: str) -> Source:
+    def source(self, setting: str) -> MadeFrom:
         if basis := self._written_basis(setting):
-            return Source(file=fingerprint(read_text(basis)))
+            return MadeFrom(file=fingerprint(read_text(basis)))
         frame = self.exemplars.frame
-        return Source(
+        return MadeFrom(
             file=self._file_digest,
             frame=fingerprint([frame.system + frame.instruction, frame.ask("")]),
             exemplars=tuple(_digest(exemplar, setting) for exemplar in self.exemplars.exemplars),
             options=self._options_digest(setting),
         )
 
-    def _check_source(self, frozen: Source, setting: str) -> None:
+    def _check_source(self, frozen: MadeFrom, setting: str) -> None:
         """Scores of a prompt that is no longer the user's must not pass for theirs."""
         change: str | None = None
         if basis := self._written_basis(setting):
@@ -175,7 +175,7 @@ class DatasetPrompts:
                 f"run `cot-ablation regenerate {self.name}` to see what new prompts would cost to record."
             )
 
-    def _change_since(self, then: Source, now: Source) -> str | None:
+    def _change_since(self, then: MadeFrom, now: MadeFrom) -> str | None:
         for number, digest in enumerate(now.exemplars):
             if then.exemplars[number : number + 1] != (digest,):
                 if digest in then.exemplars and len(now.exemplars) < len(then.exemplars):

@@ -17,7 +17,7 @@ from cot_ablation.core.results import Triple
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.models.config import Model
 from cot_ablation.models.request import Asker, Prefix
-from cot_ablation.study.frozen_prompt import FrozenPrompt, Source, write_frozen_prompt
+from cot_ablation.study.frozen_prompt import FrozenPrompt, MadeFrom, write_frozen_prompt
 from cot_ablation.study.study import Study
 from cot_ablation.upgrade.controls import freeze_written_zero_shot
 
@@ -147,7 +147,7 @@ class Recovery:
         now = " ".join(self.prompts.exemplars.frame.instruction.split())
         return not then.endswith(now)
 
-    def _source(self, setting: str, sent: Prompt, chain: _Candidate | None) -> Source:
+    def _source(self, setting: str, sent: Prompt, chain: _Candidate | None) -> MadeFrom:
         """Exemplars that were changed and not recorded again must still count as changed."""
         source = self.prompts.source(setting)
         changed = self._changed(sent, with_answers=False)
