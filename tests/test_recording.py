@@ -158,6 +158,19 @@ def test_prune_drops_the_pins_of_cells_that_are_gone_and_no_others(study):
     assert ("pins unused" in result.text, "exactly as pinned" in result.text) == (False, True)
 
 
+def test_prune_drops_the_frozen_files_of_datasets_that_are_gone_and_no_others(study):
+    study.configure(dataset={"sample": 4})
+    study.record()
+    for kind in ("prompts", "fixtures"):
+        study.write(f"{kind}/frozen/gone/file", "")
+    assert "unused frozen folders" in study.command("prune")[1]
+    assert (study.root / "prompts/frozen/gone").exists()
+
+    study.command("prune", "--delete")
+    assert [folder.name for folder in study.root.glob("*/frozen/*")] == ["sums", "sums"]
+    assert study.run().ret == 0
+
+
 def test_two_runs_at_once_pay_once(study, server):
     server.delay = 0.05
     study.configure(items=60, settings=["standard", "chain_of_thought"], concurrency=2)

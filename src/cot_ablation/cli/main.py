@@ -62,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     upgrade = commands.add_parser("upgrade", help="bring a study from an earlier release up to date")
     upgrade.set_defaults(command=_upgrade)
 
-    prune = commands.add_parser("prune", help="list the recorded replies and the pins that no triple uses")
+    prune = commands.add_parser("prune", help="list the recorded replies, pins and frozen files that no triple uses")
     prune.add_argument("--delete", action="store_true", help="drop them")
     prune.set_defaults(command=_prune)
     return parser
@@ -124,10 +124,11 @@ def _upgrade(arguments: argparse.Namespace) -> None:
 
 
 def _prune(arguments: argparse.Namespace) -> None:
-    from cot_ablation.running.prune import prune, prune_pins
+    from cot_ablation.running.prune import prune, prune_frozen, prune_pins
 
-    study = _study()
-    replies, pins = prune(study, delete=arguments.delete, say=print), prune_pins(study, delete=arguments.delete)
-    unused = f"{replies} unused replies" + (f" and {pins} unused pins" if pins else "")
-    advice = " Drop them with --delete." if (replies or pins) and not arguments.delete else ""
-    print(f"{unused}{' dropped' if arguments.delete else ''}.{advice}")
+    study, delete = _study(), arguments.delete
+    replies = prune(study, delete=delete, say=print)
+    others = {"frozen folders": prune_frozen(study, delete=delete, say=print), "pins": prune_pins(study, delete=delete)}
+    counts = [f"{replies} unused replies", *(f"{count} unused {kind}" for kind, count in others.items() if count)]
+    advice = " Drop them with --delete." if (replies or any(others.values())) and not delete else ""
+    print(f"{', '.join(counts)}{' dropped' if delete else ''}.{advice}")

@@ -1,13 +1,15 @@
-"""Finding the recorded replies and the pins that no triple asks for."""
+"""Finding the recorded replies, pins and frozen files that no triple asks for."""
 
+import shutil
 from collections.abc import Callable
 
 from cot_ablation.analysis.pin_file import PinFile
 from cot_ablation.core.errors import StudyError
+from cot_ablation.core.paths import path_segment
 from cot_ablation.models.cassette import CassetteFile
 from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.locks import locked
-from cot_ablation.study.layout import PINS
+from cot_ablation.study.layout import FROZEN_ITEMS, FROZEN_PROMPTS, PINS
 from cot_ablation.study.plan import Plan
 from cot_ablation.study.study import Study
 
@@ -39,6 +41,18 @@ def prune_pins(study: Study, *, delete: bool) -> int:
     gone = {triple for triple, _ in pins.pinned()}.difference(study.triples)
     if gone and delete:
         pins.drop(gone)
+    return len(gone)
+
+
+def prune_frozen(study: Study, *, delete: bool, say: Callable[[str], None]) -> int:
+    """Count the folders of frozen files whose dataset is gone, and optionally drop them."""
+    in_use = set(map(path_segment, study.datasets))
+    folders = (folder for kind in (FROZEN_PROMPTS, FROZEN_ITEMS) for folder in (study.root / kind).glob("[!.]*"))
+    gone = sorted(folder for folder in folders if folder.is_dir() and folder.name not in in_use)
+    for folder in gone:
+        say(f"{folder}: the study has no such dataset")
+        if delete:
+            shutil.rmtree(folder)
     return len(gone)
 
 

@@ -10,6 +10,8 @@ from cot_ablation.core.results import Triple
 MODELS = Path("fixtures/models.toml")
 DATASETS = Path("fixtures/datasets.toml")
 PINS = Path("reporting/pins.json")
+FROZEN_PROMPTS = Path("prompts/frozen")
+FROZEN_ITEMS = Path("fixtures/frozen")
 WORK = Path("cassettes/.work")
 
 
@@ -27,8 +29,8 @@ def cassette_path(folder: Path, triple: Triple) -> Path:
 
 
 def frozen_prompts_folder(root: Path, dataset: str) -> Path:
-    return root / "prompts/frozen" / path_segment(dataset)
+    return root / FROZEN_PROMPTS / path_segment(dataset)
 
 
 def frozen_items_folder(root: Path, dataset: str) -> Path:
-    return root / "fixtures/frozen" / path_segment(dataset)
+    return root / FROZEN_ITEMS / path_segment(dataset)
