@@ -269,3 +269,21 @@ def test_kills_change_neither_the_stops_nor_the_cassettes(study, server):
     assert files_under(study.root / "cassettes/m") == undisturbed
     assert len(server.attempts) == needed
     assert len(server.calls) <= 2 * needed + 8 * len(signals)
+
+
+def test_a_limit_replays_a_stopped_row_on_the_items_that_it_was_asked(study, server):
+    with_losses(study, server, {"ruinous": 0.6, "slight": 0.04})
+    study.record()
+    asked = [sample["index"] for sample in study.out.samples if sample["setting"] == "ruinous"]
+
+    study.run("--cot-limit", "100").assert_outcomes(passed=3)
+    assert 0 < cells(study)["ruinous"]["n"] == sum(index < 100 for index in asked) < 100
+
+    study.record("--cot-limit", "100")
+    assert cells(study)["ruinous"]["n"] == 100
+
+
+def test_a_limit_does_not_pass_over_what_an_unfinished_recording_lacks(study, server):
+    with_losses(study, server, {"slight": 0.04})
+    study.record("--cot-limit", "50")
+    study.run("--cot-limit", "100").assert_outcomes(failed=2)

@@ -10,7 +10,7 @@ from cot_ablation.ablation.settings import STANDARD
 from cot_ablation.analysis.copying import CopyCounter
 from cot_ablation.analysis.misreading import may_be_misread
 from cot_ablation.analysis.reply_style import calculation_style, ends_in_a_loop, prose_style
-from cot_ablation.core.errors import StudyError
+from cot_ablation.core.errors import SkippedError, StudyError
 from cot_ablation.core.files import fingerprint
 from cot_ablation.core.problem import Problem
 from cot_ablation.core.results import LEFT_OUT, NOT_ASKED, Cell, Column, Outcome, Provenance, Samples, SampleText, mean
@@ -20,7 +20,7 @@ from cot_ablation.models.reply import Reply
 from cot_ablation.models.request import layout_of
 from cot_ablation.running.freeze import check_not_orphaning
 from cot_ablation.running.reply_faults import ReplyFaults
-from cot_ablation.running.watch import rounds_to_replay, rule_of, whole_rounds
+from cot_ablation.running.watch import find_stop, whole_rounds
 from cot_ablation.scoring.score import Attempt
 from cot_ablation.scoring.tasks import SCORING_VERSIONS
 from cot_ablation.scoring.thinking import split_thinking
@@ -37,16 +37,18 @@ def replay(plan: Plan, scoring: str | None = None, original: Plan | None = None)
         raise StudyError(f"`{scoring}` scoring does not cover the task of {plan.triple.dataset}")
     tally = _Tally(plan, scoring, original)
     with Playback(plan.cassette) as playback:
-        rounds = rounds_to_replay(plan, playback) if plan.stopping else None
+        stop = find_stop(plan, playback)
+        if len(stop.unasked) == plan.size:
+            raise SkippedError(f"it stopped early, and was asked none of the first {plan.limit} items")
         for sample, (problem, request) in enumerate(plan.samples()):
-            if rounds is not None and plan.round_of(sample) >= rounds:
+            if sample in stop.unasked:
                 tally.pass_over()
             elif entry := playback.get(request):
                 tally.add(problem, entry)
             else:
                 raise _miss(plan, sample)
     tally.faults.check()
-    return tally.cell(playback.source, rule_of(plan).shares[rounds - 1] if rounds else 1.0)
+    return tally.cell(playback.source, stop.alpha_share)
 
 
 def sample_texts(plan: Plan) -> Iterator[SampleText]:
@@ -54,7 +56,7 @@ def sample_texts(plan: Plan) -> Iterator[SampleText]:
     with Playback(plan.cassette) as playback:
         for sample, (problem, request) in enumerate(plan.samples()):
             reply = playback.reply(request)
-            if reply is None and not plan.stopping:
+            if reply is None and not (plan.stopping or plan.unlimited):
                 raise _miss(plan, sample)
             reply = reply or Reply("")
             visible, thinking = split_thinking(reply.text)

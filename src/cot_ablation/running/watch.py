@@ -2,10 +2,10 @@
 
 import math
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT
 from cot_ablation.core.errors import StudyError
@@ -130,7 +130,34 @@ def finished_rival(baseline: Scorecard) -> Watch | None:
     return None
 
 
-def rounds_to_replay(plan: Plan, playback: Playback) -> int:
+class Stop(NamedTuple):
+    unasked: Collection[int] = ()
+    """The samples that a replay passes over."""
+    alpha_share: float = 1.0
+
+
+def find_stop(plan: Plan, playback: Playback) -> Stop:
+    if plan.stopping:
+        rounds = _rounds_to_replay(plan, playback)
+        unasked = {sample for later in plan.rounds[rounds:] for sample in later}
+        return Stop(unasked, rule_of(plan).shares[rounds - 1])
+    if plan.unlimited:
+        return _stop_within_limit(plan, plan.unlimited(), playback)
+    return Stop()
+
+
+def _stop_within_limit(plan: Plan, whole: Plan, playback: Playback) -> Stop:
+    """The first items need no reply that a finished recording of all of them did without."""
+    lacking = {sample for sample, request in enumerate(plan.requests()) if playback.reply(request) is None}
+    if lacking and whole.stopping:
+        with suppress(StudyError):  # The recording is unfinished, and replay will name what it lacks.
+            rounds = _rounds_to_replay(whole, playback)
+            if whole_rounds(whole, playback.reply) >= rounds:
+                return Stop(lacking, rule_of(whole).shares[rounds - 1])
+    return Stop()
+
+
+def _rounds_to_replay(plan: Plan, playback: Playback) -> int:
     """Of an unfinished recording, those that are known to be needed, so that replay names a missing reply."""
     assert plan.stopping
     own = Scorecard(plan, playback.reply)

@@ -45,6 +45,8 @@ class Plan:
     """Whether its first draw is stored, as it is once anything was recorded."""
     margin: float
     stopping: Stopping | None
+    unlimited: Callable[[], "Plan"] | None
+    """The plan of the whole dataset, where that would stop early and `--cot-limit` leaves items out."""
 
     @cached_property
     def size(self) -> int:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from cot_ablation.ablation.settings import CHAIN_OF_THOUGHT, CONTROLS, TABLE_2
@@ -76,8 +77,8 @@ class Study:
         first = whole.first(limit) if limit else whole
         items = first.first_rounds(rounds) if rounds else first
         model, draws = self.models[triple.model], self._draws_of(triple)
-        # The looks are those of the whole dataset, so a trial on a few items has none.
-        stops = (model.stop_early or self.config_of(triple).stop_early) and first is whole
+        stops = model.stop_early or self.config_of(triple).stop_early
+        is_trial = first is not whole
         if model.release:
             model = release.model_as_run(triple)
         task = TASKS[self.config_of(triple).task]
@@ -95,7 +96,9 @@ class Study:
             notes=(*items.notes, *notes_of(draws)),
             has_frozen_prompt=draws[0].to_freeze is None,
             margin=self.config_of(triple).margin,
-            stopping=self._stopping(triple, rounds) if stops else None,
+            # The looks are those of the whole dataset, so a trial on a few items has none.
+            stopping=self._stopping(triple, rounds) if stops and not is_trial else None,
+            unlimited=partial(self.plan, triple) if stops and is_trial else None,
         )
 
     def _is_in_rounds(self, triple: Triple) -> bool:
