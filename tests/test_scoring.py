@@ -252,6 +252,9 @@ def test_a_name_is_read_without_its_region_or_the_clause_before_it(question, rep
         ("Málaga", "Malaga!", 1),
         ("J.K. Rowling", "J. K. Rowling", 1),
         ("New Delhi", "Delhi", 2 / 3),
+        ("05/02/2021", "The answer is 5/2/2021.", 1),
+        ("05/02/2021", "The answer is 02/05/2021.", 0),
+        ("2021-05-02", "The answer is 2021-05-03.", 0),
     ],
 )
 def test_qa_answers_are_normalised(gold, reply, f1):
@@ -393,12 +396,54 @@ def test_yes_no(reply, answer):
         ("ash elm oak", "The sorted list is:\nash elm oak", 1),
         ("ash elm oak", "The answer is ash oak elm.", 0),
         ("ash is oak", "ash is oak", 1),
+        ("05/02/2021", "So the answer is 05/02/2021 (MM/DD/YYYY).", 1),
+        ("05/02/2021", "So the answer is **05/02/2021** (May 2, 2021).", 1),
+        ("05/02/2021", "So the answer is Sunday, 05/02/2021.", 1),
+        ("05/02/2021", "So the answer is 05/02/2021 in MM/DD/YYYY format.", 1),
+        ("05/02/2021", "So the answer is 05/02/2021 in Ohio or 02/05/2021 in Kent.", 0),
+        ("05/02/2021", "So the answer is 05/02/2021 (or maybe 05/03/2021).", 0),
+        ("] )", "The answer is ] ) ( ).", 0),
         ("valid", "The answer is invalid.", 0),
         ("invalid", "The answer is invalid, because the premise is not used.", 1),
     ],
 )
 def test_exact(gold, reply, right):
     assert score("exact", reply, Problem("?", (gold,))).metrics == {"answer_accuracy": right}
+
+
+@pytest.mark.parametrize("task", ["qa", "exact"])
+@pytest.mark.parametrize(
+    ("reply", "is_right"),
+    [
+        ("Final Answer: [Ana] is [Bo]'s aunt.", True),
+        ("The answer is Bo's aunt.", True),
+        ("Cy is Bo's father. So Ana is the aunt of Bo.", True),
+        ("Final Answer: [Ana] is not [Bo]'s aunt.", False),
+        ("Final Answer: [Ana] is [Bo]'s great aunt.", False),
+        ("Final Answer: [Ana] is [Bo]'s mother's aunt.", False),
+        ("Final Answer: [Ana] is [Di]'s aunt.", False),
+    ],
+)
+def test_a_relation_may_be_stated_with_the_names_of_the_question(task, reply, is_right):
+    question = "[Ana] and her brother [Cy] met an aunt. [Cy] has a son, [Bo]. How is [Ana] related to [Bo]?"
+    [mark] = score(task, reply, Problem(question, ("aunt",))).metrics.values()
+    assert (mark == 1) == is_right
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("Is this plausible? A cow flew.", "Cows walk. So the sentence is not plausible.", "no"),
+        ("Is this plausible? A cow flew.", "Cows walk. The answer is implausible.", "no"),
+        ("Is it possible to walk there?", "There is a road. So it is possible.", "yes"),
+        ("Is it possible to walk there?", "There is a road. So it isn't impossible.", "yes"),
+        ("Is it impossible to walk there?", "There is a road. So it is possible.", None),
+        ("Is it not possible to walk there?", "There is a road. So it is possible.", None),
+        ("Did she walk there?", "There is a road. So it is possible.", None),
+    ],
+)
+def test_yes_or_no_in_the_words_of_the_question(question, reply, answer):
+    assert score("yes_no", reply, Problem(question, ("yes",))).extracted == answer
 
 
 @pytest.mark.parametrize(

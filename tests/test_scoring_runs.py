@@ -100,6 +100,16 @@ def test_a_setting_that_is_read_by_a_weaker_rule_is_named(study, server, unreaso
     assert ["100% under standard, against 0%" in text for text in places] == [is_noted] * 3
 
 
+def test_a_loss_is_withheld_where_the_right_answer_stands_inside_what_was_read(study, server):
+    own_dataset(study, "exact", "north")
+    rows = (json.dumps({"question": f"Crate {item} is sent. Where to?", "answer": "north"}) for item in range(30))
+    study.write("fixtures/own.jsonl", "\n".join(rows))
+    wordy = "The answer is it goes due north today."
+    server.script = lambda call: wordy if call.body["messages"][1]["content"].startswith("The answer") else "north"
+    study.record()
+    assert [each["effect"] for each in study.out.find("comparisons", setting="standard")] == ["withheld"]
+
+
 @pytest.mark.parametrize("name", ["length", "model_length", "max_tokens", "MAX_TOKENS"])
 def test_a_cut_off_reply_is_known_by_any_name(study, server, name):
     server.script = lambda call: completion(call, f"So there are {call.item + 7}", name)

@@ -4,6 +4,7 @@ import re
 
 from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.marks import Mark
+from cot_ablation.scoring.relations import relation_in
 from cot_ablation.scoring.rules import Reader, extract
 from cot_ablation.scoring.run_on import without_run_on
 from cot_ablation.scoring.score import Attempt, Score, mention_metrics
@@ -18,7 +19,12 @@ _TYPE_FACE = re.compile(r"\\(?:text|math)[a-z]{0,4}\{([^{}]*)\}")
 _AFTERWORD = re.compile(
     r""",?[ ](?:because|since|which[ ]is)\b.*
       | </answer>.*
-      | (?<=\w)[ ]\([a-z]+[ ][^()]*\)\.?$      # a remark in brackets, unlike brackets as the answer""",
+      | (?<=[\w*])[ ]\((?!or\b)[A-Za-z]{2}[^()]*\)\.?$   # a remark in brackets, unlike brackets as the answer""",
+    re.VERBOSE,
+)
+_QUALIFIER = re.compile(
+    r"""^[A-Z][a-z]+day,[ ]                       # a weekday before a date
+      | ,?[ ]in[ ](?!.*\b(?:or|and|but)\b).*      # a format or a place after it""",
     re.VERBOSE,
 )
 _LEADS_TO_ANSWER = re.compile(r"(?:(?<!\d):|\b(?:is|are|gives(?: us)?|get|yields|becomes|spells)\b:?) ")
@@ -45,12 +51,14 @@ def _symbols(text: str) -> list[str]:
 
 
 def _unwrapped(text: str, problem: Problem) -> str | None:
-    """Without the quotes, mark-up and punctuation around it, unless the gold has them too."""
+    """Without the quotes, mark-up, punctuation and remarks around it, unless the gold has them too."""
     if not _is_accepted(text, problem):
         text = _AFTERWORD.sub("", _TYPE_FACE.sub(r"\1", text))
         for _ in range(2):  # Quotes within bold
             text = _SET_OFF.sub(lambda found: found[found.lastindex or 0], text)
         text = text.replace("\\{", "{").replace("\\}", "}").rstrip(".。 ").removesuffix("**")
+        cores = (relation_in(text, problem.question), _QUALIFIER.sub("", text))
+        text = next((core for core in cores if core and _is_accepted(core, problem)), text)
     return text.strip().removesuffix(".") or None
 
 

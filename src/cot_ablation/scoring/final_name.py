@@ -8,6 +8,7 @@ from cot_ablation.core.problem import Problem
 from cot_ablation.scoring.cues import REFUSAL
 from cot_ablation.scoring.main_number import main_number
 from cot_ablation.scoring.marks import Mark
+from cot_ablation.scoring.relations import relation_in
 from cot_ablation.scoring.rules import Reader
 from cot_ablation.scoring.sentences import WINDOW, closing_sentences, first_sentence, opening_phrase, past
 from cot_ablation.text.words import shares_topic, topic_words
@@ -48,6 +49,7 @@ _ASKS_COUNT = re.compile(r"\bhow many\b", re.IGNORECASE)
 
 _POSSESSIVE = re.compile(r"['’]s\b")
 _SPACED_INITIAL = re.compile(r"\b([A-Z]\.) (?=[A-Z]\.)")
+_NUMERIC_DATE = re.compile(r"\b0?(\d{1,4})[/-]0?(\d{1,2})[/-]0?(\d{1,4})\b")
 _PUNCTUATION = re.compile(r"[\u0300-\u036f]|(?<=\w)['’.,](?=\w)")
 _WORD = re.compile(r"[^\W_]+")
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -58,18 +60,27 @@ _AS_DIGITS = {word: str(number) for number, word in enumerate(_COUNTS.split())}
 def name_tokens(text: str) -> tuple[str, ...]:
     """Without case, accents, punctuation or articles. `J. K.` equals `JK`, and `four` equals `4`."""
     text = _SPACED_INITIAL.sub(r"\1", _POSSESSIVE.sub("", text))
+    text = _NUMERIC_DATE.sub(r"\1x\2x\3", text)  # One word, since the order of its parts matters.
     words = _WORD.findall(_PUNCTUATION.sub("", unicodedata.normalize("NFKD", text.casefold())))
     return tuple([_AS_DIGITS.get(word, word) for word in words if word not in ("a", "an", "the")] or words)
 
 
 def _marked(mark: Mark, problem: Problem) -> str | None:
     statement, line = past(_OPENING, mark.statement), past(_OPENING, mark.line)
+    if relation := _accepted_relation(statement, problem):
+        return relation
     if _NUMBERED.search(statement):
         statement += " " + first_sentence(line[len(statement) :].lstrip())
     if mark.may_be_label and len(statement.split()) > 4 and _COPULA.search(statement):
         return None
     name = None if REFUSAL.search(statement) else _named_in(statement, problem.question)
     return _uncut(name, line, problem)
+
+
+def _accepted_relation(statement: str, problem: Problem) -> str | None:
+    """Only the gold tells `Bo's aunt` from `Darwin's finches`."""
+    relation = relation_in(statement, problem.question)
+    return relation if relation and name_tokens(relation) in map(name_tokens, problem.answers) else None
 
 
 def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
@@ -103,6 +114,8 @@ def _bare(reply: str, problem: Problem) -> str | None:
 
 def _concluded(sentences: list[str], problem: Problem) -> str | None:
     """From the last sentence that does more than elaborate."""
+    if relation := _accepted_relation(sentences[-1], problem):
+        return relation
     question = problem.question
     index = len(sentences) - 1
     while index and _elaborates(sentences[index], " ".join(sentences[:index]), question):

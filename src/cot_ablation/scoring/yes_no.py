@@ -25,6 +25,13 @@ _PREDICATE = re.compile(
     _FLAGS,
 )
 _BOTH = re.compile(rf"\b(?:yes|no|true|false)\W{{0,3}}(?:\b(?:or|and)\b|/)\W{{0,3}}{_WORD}(?![ ]\w)", _FLAGS)
+_QUALITIES = "plausible|possible|valid|correct"
+_ASKS_JUDGEMENT = re.compile(rf"\bis\b[^.?]{{0,80}}(?<!not) ({_QUALITIES})\b[^.?]{{0,200}}\?")
+_JUDGEMENT = re.compile(
+    rf"""\b(?:is|seems) (?:[ ](?:therefore|thus|indeed))? (?P<negated>[ ]not|n['’]t)? [ ]
+        \**(?P<opposite>i[mn])? (?P<word>{_QUALITIES})\** (?:[.!]|$|,?[ ](?:because|since))""",
+    _FLAGS,
+)
 _UNDECIDED = re.compile(r"\W*no (?:one|way|answer|idea|solution|clear|definit)", re.IGNORECASE)
 
 
@@ -47,10 +54,19 @@ def _in_sentence(sentence: str) -> str | None:
     return _meaning(_OPENS_ALONE.match(sentence) or (predicates[-1] if predicates else None))
 
 
+def _in_words_of(question: str, sentence: str) -> str | None:
+    """`So it is not plausible` answers `Is it plausible?`"""
+    found = _JUDGEMENT.search(sentence)
+    if found is None or found["word"].lower() not in _ASKS_JUDGEMENT.findall(question.lower()):
+        return None
+    return "yes" if bool(found["negated"]) == bool(found["opposite"]) else "no"
+
+
 def _marked(mark: Mark, problem: Problem) -> str | None:
     if mark.may_be_label:
         return _meaning(_OPENS_ALONE.match(mark.statement))
-    return _meaning(_OPENS.match(mark.statement)) or _in_sentence(mark.statement)
+    stated = _meaning(_OPENS.match(mark.statement)) or _in_sentence(mark.statement)
+    return stated or _in_words_of(problem.question, f"is {mark.statement}")
 
 
 def _bare(reply: str, problem: Problem) -> str | None:
@@ -60,7 +76,8 @@ def _bare(reply: str, problem: Problem) -> str | None:
 def _concluded(sentences: list[str], problem: Problem) -> str | None:
     """The last sentence, or one before it that opens on the word."""
     earlier = (_meaning(_OPENS_ALONE.match(sentence)) for sentence in reversed(sentences[:-1]))
-    return _in_sentence(sentences[-1]) or next(filter(None, earlier), None)
+    stated = _in_sentence(sentences[-1]) or next(filter(None, earlier), None)
+    return stated or _in_words_of(problem.question, sentences[-1])
 
 
 YES_OR_NO = Reader(_marked, _bare, _concluded)
