@@ -134,4 +134,4 @@ def test_what_is_known_to_matter_is_named_while_the_exemplars_worth_is_still_ope
     play(study, server, scripts, items=60)
     [advice] = study.out.results["advice"]
     assert advice["decision"] == "add items"
-    assert advice["action"].endswith("Meanwhile keep the reasoning relevant.")
+    assert advice["action"].endswith("the dataset has only 60. Meanwhile keep the reasoning relevant.")

@@ -95,6 +95,41 @@ def test_numbered_sub_questions_belong_to_the_rationale(sent, step):
     assert turns(call)[1::2] == [f"We ask in turn:\n{step}\n{answer}" for _, answer in PAIRS]
 
 
+@pytest.mark.parametrize("api", ["chat", "completions"])
+@pytest.mark.parametrize("opening", ["", "Context: "])
+def test_an_item_gets_the_label_of_its_context_and_show_says_so(study, server, api, opening):
+    study.write("prompts/own.txt", laid_out("Context: Tale {n}.\nQuestion: {q}\nAnswer: {a}"))
+    study.configure(
+        items=1, dataset={"prompts": "own.txt", "template": f"{opening}A crate.\nQuestion: {{question}}"}, api=api
+    )
+    shown = study.command("show", "sums", "chain_of_thought", "--model", "m")[1]
+    terminal = study.record().text
+    [call] = server.calls
+    assert (call.prompt.count("Context: "), call.prompt.count("Context: A crate.\nQuestion: Crate")) == (3, 1)
+    assert call.body.get("stop") == (["\n\nContext:"] if api == "completions" else None)
+    assert ("\nContext: {question}" in shown, "no item does" in terminal) == (not opening, False)
+
+
+def test_a_sentence_that_opens_every_exemplar_and_no_item_is_named(study):
+    lead_in = "Is the sum below small?"
+    leaked = "Crate 0 holds 0 pears and gets 7 more. How many now?"
+    study.write("prompts/own.txt", laid_out(f"Q: {lead_in} {{q}}\nA: {{a}}") + f"\n\nQ: {lead_in} “{leaked}”\nA: 7.")
+    notes = []
+    for template in ("{question}", f'{lead_in} "{{question}}"'):
+        study.configure(dataset={"prompts": "own.txt", "template": template})
+        study.record()
+        notes.append(" ".join(study.out.results["notes"]))
+    assert [(lead_in + "', and no item" in each, "Left out 1 of" in each) for each in notes] == [
+        (True, True),
+        (False, True),
+    ]
+
+
+def test_json_is_known_without_its_suffix(sent):
+    records = [{"question": question, "answer": answer} for question, answer in PAIRS]
+    assert turns(sent(json.dumps(records), name="sums_k=2"))[:2] == list(PAIRS[0])
+
+
 def test_options_and_context_belong_to_the_question(sent):
     text = laid_out("Context: A tale.\nQ: {q}\nOptions:\nA: one\nB: two\nReasoning: {a}\nAnswer: B")
     question, answer, *_ = turns(sent(text))

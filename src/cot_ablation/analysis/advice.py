@@ -59,11 +59,18 @@ def _decide(experiment: Experiment, effects: dict[str, Effect]) -> tuple[Decisio
         return "add controls", f"Run {ZERO_SHOT} and {STANDARD}, to learn whether the exemplars earn their tokens."
     control = controls[0]
     if control.kind == "unclear" and not _loses_little(control):
-        more = f"about {control.items_to_settle:,} items in all" if control.items_to_settle else "more items or draws"
+        more = _what_to_run(control.items_to_settle, experiment.cells[CHAIN_OF_THOUGHT].items.available)
         needed, perhaps = _qualities(effects)
         meanwhile = f" Meanwhile keep the reasoning {listed(needed + perhaps)}." if needed or perhaps else ""
         return "add items", f"Change nothing yet: the evidence is too thin. Run {more}.{meanwhile}"
     return "keep", _how_to_keep(control, effects)
+
+
+def _what_to_run(wanted: int | None, available: int | None) -> str:
+    if not wanted:
+        return "more items or draws"
+    shortage = f"; the dataset has only {available:,}" if available and available < wanted else ""
+    return f"about {wanted:,} items in all{shortage}"
 
 
 def _loses_little(effect: Effect) -> bool:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import Counter
+from contextlib import suppress
 
 from cot_ablation.ablation.profile import Profile
 from cot_ablation.ablation.settings import SETTINGS
@@ -12,6 +13,8 @@ from cot_ablation.models.request import Asker
 from cot_ablation.study.prompts import DatasetPrompts
 from cot_ablation.study.study import Study
 
+_PLACEHOLDER = "{question}"
+
 
 def show(study: Study, dataset: str, setting: str | None, draw: int, model_name: str | None) -> None:
     """Shows whatever can be made, and only then raises, with every problem."""
@@ -20,10 +23,12 @@ def show(study: Study, dataset: str, setting: str | None, draw: int, model_name:
     check_choices("setting", settings, dict.fromkeys([*SETTINGS, *study.settings(dataset)]), "show")
     check_choices("model", filter(None, [model_name]), study.live_models, "show")
     model = study.models[model_name] if model_name else Model(api="completions")
-    problems = []
+    problems, question = [], _PLACEHOLDER
+    with suppress(StudyError):  # Named below, after the prompts.
+        question = study.items(dataset).problems[0].question
     for name in settings:
         try:
-            _show_prompt(study.prompts[dataset], name, draw, model)
+            _show_prompt(study.prompts[dataset], name, draw, model, question)
         except NotFetchedError:
             raise
         except SkippedError as reason:
@@ -39,11 +44,13 @@ def show(study: Study, dataset: str, setting: str | None, draw: int, model_name:
         raise StudyError("\n".join(dict.fromkeys(problems)))
 
 
-def _show_prompt(prompts: DatasetPrompts, setting: str, number: int, model: Model) -> None:
+def _show_prompt(prompts: DatasetPrompts, setting: str, number: int, model: Model, question: str) -> None:
     number = number if prompts.has_draws(setting) else 0
     draw = prompts.draw(setting, number)
-    request = Asker(model, draw.prompt).request("{question}")
-    print(f"===== {setting}\n{request.prefix.transcript(request.text)}\n")
+    # The labels around a question depend on those that it has itself.
+    request = Asker(model, draw.prompt).request(question)
+    before, _, after = request.text.rpartition(question)
+    print(f"===== {setting}\n{request.prefix.transcript(before + _PLACEHOLDER + after)}\n")
     for note in draw.notes:
         _remark(note)
     if prompts.written(setting):

@@ -14,6 +14,8 @@ class Layout:
     """Whether the text around the question says more than labels do, and so is sent in chat turns too."""
     is_label_optional: bool = False
     """Whether a question may bring its own label, after its context."""
+    context_label: str = ""
+    """What opens that context in every demonstration, such as `Context: `."""
 
     @classmethod
     def labelled(cls, question_label: str, answer_label: str) -> "Layout":
@@ -53,11 +55,18 @@ class Prompt:
         return replace(self, demonstrations=(), verbatim=None)
 
     def ask(self, question: str) -> str:
-        label = self.layout.before_question
-        if self.layout.is_label_optional and label in question:
-            label = ""
+        label = self._context_label_for(question) if self._has_own_label(question) else self.layout.before_question
         # A trailing space would split the reply's first word from the space that its token starts with.
         return f"{label}{question}{self.layout.before_answer}".rstrip(" ")
 
     def ask_in_turn(self, question: str) -> str:
-        return self.ask(question).strip() if self.layout.is_instruction else question
+        if self.layout.is_instruction:
+            return self.ask(question).strip()
+        return self._context_label_for(question) + question if self._has_own_label(question) else question
+
+    def _has_own_label(self, question: str) -> bool:
+        return self.layout.is_label_optional and self.layout.before_question in question
+
+    def _context_label_for(self, question: str) -> str:
+        labels = (self.layout.context_label.rstrip(), self.layout.before_question)
+        return "" if question.startswith(labels) else self.layout.context_label

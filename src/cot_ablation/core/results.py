@@ -48,6 +48,8 @@ class Items:
     """How many numbers the gold steps derive; zero without them."""
     groups: list[int] | None = None
     """A number for each item, shared by those that are not independent. None if all of them are."""
+    available: int | None = None
+    """How many the dataset has, sampled or not. None if it can generate any number."""
 
 
 @dataclass(frozen=True)

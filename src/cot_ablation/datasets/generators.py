@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cot_ablation.core.problem import Problem
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.last_letters import last_letters
@@ -21,6 +23,11 @@ class Generator(NamedTuple):
 def wanted_size(dataset: Dataset) -> int | None:
     """None for as many as there are."""
     return _size(dataset) if dataset.generator and GENERATORS[dataset.generator].is_endless else dataset.sample
+
+
+def capacity(dataset: Dataset) -> int | None:
+    """How many different items the generator has. None if there is no end to them."""
+    return None if GENERATORS[dataset.generator or ""].is_endless else len(generate(replace(dataset, sample=None)))
 
 
 def generate(dataset: Dataset) -> list[Problem]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,11 +13,13 @@ from cot_ablation.core.problem import Problem
 from cot_ablation.datasets.cells import squeezed
 from cot_ablation.datasets.config import Dataset
 from cot_ablation.datasets.gold_letter import form_of_answers
+from cot_ablation.datasets.lead_in import shared_lead_in
 from cot_ablation.datasets.options import OptionStyle, options_in, stem_of
 from cot_ablation.datasets.refusals import NoAnswerError, line
 from cot_ablation.datasets.tables import Row, RowReader
 
 _LABEL = re.compile(r"^(?:[^\W\d]+ ){0,2}[^\W\d]+:(?=\s|$)", re.MULTILINE)
+_QUOTE = re.compile('["“”]')
 _MOST_NAMED = 3
 _TOO_MANY_FOR_CHANCE = 20
 
@@ -78,9 +80,10 @@ def _read(reader: RowReader, from_row: FromRow) -> Loaded:
     return Loaded(problems, (f"Left out {count}, such as {first_fault}.",))
 
 
-def without_exemplars(loaded: Loaded, exemplar_questions: Collection[str]) -> Loaded:
+def without_exemplars(loaded: Loaded, exemplar_questions: Sequence[str]) -> Loaded:
     """The prompt would show such an item's answer."""
-    shown = set(map(_content, exemplar_questions))
+    lead_in = shared_lead_in(exemplar_questions)
+    shown = {_content(text) for question in exemplar_questions for text in (question, question.removeprefix(lead_in))}
     stems = {(options_in(question), _content(stem_of(question))) for question in exemplar_questions}
     shown_options = {options for options, _ in stems if options}
 
@@ -103,8 +106,9 @@ def without_exemplars(loaded: Loaded, exemplar_questions: Collection[str]) -> Lo
 
 
 def _content(question: str) -> str:
-    """A prompt may put labels such as `Context:` before the parts of a question, where the dataset has none."""
-    return squeezed(_LABEL.sub("", question) if ":" in question else question)
+    """A prompt may add quotes, a full stop, and labels such as `Context:` before the parts of a question."""
+    unlabelled = _LABEL.sub("", question) if ":" in question else question
+    return squeezed(_QUOTE.sub("", unlabelled)).removesuffix(".")
 
 
 def without_repeats(problems: list[Problem]) -> Loaded:

@@ -118,7 +118,8 @@ def _stop(model: Model, prompt: Prompt) -> list[str]:
     if model.stop is not None:
         return list(model.stop)
     # A chat model ends its own turn. Elsewhere only the start of a new demonstration surely ends the reply.
-    next_question = prompt.layout.after_answer + prompt.layout.before_question.rstrip()
+    layout = prompt.layout
+    next_question = layout.after_answer + (layout.context_label or layout.before_question).rstrip()
     return [] if model.api == "chat" else [next_question]
 
 

@@ -1,7 +1,7 @@
 """The items of a dataset. A list that was generated or sampled is frozen at its first recording."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -42,22 +42,23 @@ class ItemList:
     """What the frozen file must hold, if it does not yet."""
     seed: int = 0
     inherited_deal: Deal | None = None
+    available: int | None = None
 
     @cached_property
     def deal(self) -> Deal:
         return self.inherited_deal or deal(self.problems, self.seed)
 
     def first(self, count: int) -> "ItemList":
-        return self if count >= len(self.problems) else ItemList(self.problems[:count], self.notes, seed=self.seed)
+        return self if count >= len(self.problems) else replace(self, problems=self.problems[:count], to_freeze=None)
 
     def first_rounds(self, count: int) -> "ItemList":
         problems = [problem for problem, number in zip(self.problems, self.deal.rounds, strict=True) if number < count]
-        return ItemList(problems, self.notes, inherited_deal=self.deal.first_rounds(count))
+        return replace(self, problems=problems, to_freeze=None, inherited_deal=self.deal.first_rounds(count))
 
     @cached_property
     def summary(self) -> Items:
         depths = [len(read_gold(problem.steps).derived) if problem.steps else 0 for problem in self.problems]
-        return Items([problem.id for problem in self.problems], depths, self._groups())
+        return Items([problem.id for problem in self.problems], depths, self._groups(), self.available)
 
     def _groups(self) -> list[int] | None:
         if not any(problem.group for problem in self.problems):
@@ -123,4 +124,5 @@ def sampled_items(dataset: Dataset, rows: Loaded, frozen: list[FrozenItem], *, r
         notes += (f"{size - len(chosen)} sampled rows are no longer in the file; recording draws others for them.",)
     sample = {*chosen, *fresh}
     problems = [problem for problem in rows.problems if problem.question in sample]
-    return ItemList(problems, notes, [*frozen, *map(FrozenItem, fresh)] if fresh else None)
+    to_freeze = [*frozen, *map(FrozenItem, fresh)] if fresh else None
+    return ItemList(problems, notes, to_freeze, available=len(rows.problems))

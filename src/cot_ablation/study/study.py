@@ -12,6 +12,7 @@ from cot_ablation.ablation.sources import read_written_prompt
 from cot_ablation.core.errors import NotFetchedError, StudyError
 from cot_ablation.core.results import Triple
 from cot_ablation.datasets.config import Dataset
+from cot_ablation.datasets.generators import capacity
 from cot_ablation.datasets.load import Loaded, load_file, without_exemplars
 from cot_ablation.datasets.options import OptionStyle
 from cot_ablation.datasets.refusals import line
@@ -26,7 +27,7 @@ from cot_ablation.study.items import ItemList, frozen_items_path, generated_item
 from cot_ablation.study.layout import DATASETS, MODELS, cassette_path
 from cot_ablation.study.plan import Plan, Stopping
 from cot_ablation.study.prompts import DatasetPrompts, Draw, notes_of
-from cot_ablation.study.shown import option_style, shown_questions
+from cot_ablation.study.shown import missing_lead_in, option_style, shown_questions
 
 
 class Study:
@@ -151,14 +152,17 @@ class Study:
         if config.generator:
             generated = generated_items(config, frozen)
             kept = self._without_exemplars(Loaded(generated.problems, generated.notes), name, config)
-            return ItemList(kept.problems, kept.notes, generated.to_freeze)
+            return ItemList(kept.problems, kept.notes, generated.to_freeze, available=capacity(config))
         require_fetched(self.root, config.path)
-        style = option_style(self.prompts[name]) if config is self.datasets.get(name) else OptionStyle()
+        is_own = config is self.datasets.get(name)
+        style = option_style(self.prompts[name]) if is_own else OptionStyle()
         rows = load_file(config, self.root / "fixtures", TASKS[config.task].from_row, style)
         rows = self._without_exemplars(rows, name, config)
+        if is_own:
+            rows = replace(rows, notes=(*rows.notes, *missing_lead_in(self.prompts[name], rows.problems)))
         if config.sample:
             return sampled_items(config, rows, frozen, refill=self.recording)
-        return ItemList(rows.problems, rows.notes)
+        return ItemList(rows.problems, rows.notes, available=len(rows.problems))
 
     def _without_exemplars(self, loaded: Loaded, name: str, config: Dataset) -> Loaded:
         if config.keep_exemplar_items:

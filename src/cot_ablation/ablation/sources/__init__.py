@@ -20,6 +20,7 @@ _READERS = {
     ".yaml": from_task_yaml,
     ".yml": from_task_yaml,
 }
+_OPENS_AS_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _MARKED = re.compile(r"\[([^\[\]\n]+)\]\(([a-z_ ]{2,})\)")
 _PROGRAM_LINE = re.compile(
     r"^[ \t]*(?:```(?:python|py|sql|js)\b|def \w+\(.*\):|import \w+$|print\(|return \w+$)", re.MULTILINE
@@ -28,8 +29,8 @@ _TRAILING_SPACE = re.compile(r"(?<![ \t])[ \t]+$", re.MULTILINE)
 
 
 def read_exemplars(path: Path, default_labels: tuple[str, str] = ("Q:", "A:")) -> ExemplarSet:
-    reader = _READERS.get(path.suffix.lower())
     text = _without_invisible_space(read_text(path))
+    reader = _READERS.get(path.suffix.lower(), from_json if _OPENS_AS_JSON.match(text) else None)
     found = reader(text, path, Layout.labelled(*default_labels)) if reader else from_text(text, path)
     programs = [exemplar for exemplar in found.exemplars if _PROGRAM_LINE.search(exemplar.rationale)]
     if 2 * len(programs) > len(found.exemplars):

@@ -66,6 +66,7 @@ def with_usual_layout(exemplars: list[Exemplar], frame: Prompt) -> ExemplarSet:
     [(usual, _)] = Counter(layouts).most_common(1)
     if not usual.before_question and frame.layout.before_question:  # The questions hold their context and labels.
         usual = replace(usual, before_question=frame.layout.before_question, is_label_optional=True)
+        usual = replace(usual, context_label=_shared_label([exemplar.question for exemplar in exemplars]))
     if usual == layouts[0] != layouts[-1] or len(layouts) == 1:  # Numbered labels go on counting.
         labels = (re.sub(r"\d+", str(len(layouts) + 1), text) for text in (usual.before_question, usual.before_answer))
         usual = replace(usual, before_question=next(labels), before_answer=next(labels))
@@ -74,6 +75,13 @@ def with_usual_layout(exemplars: list[Exemplar], frame: Prompt) -> ExemplarSet:
         for exemplar, layout in zip(exemplars, layouts, strict=True)
     )
     return ExemplarSet(tuple(laid_out), replace(frame, layout=usual))
+
+
+def _shared_label(questions: list[str]) -> str:
+    """The one that opens them all, with the space after it."""
+    first = labels_in(questions[0])[:1]
+    label = questions[0][: first[0].end] if first and first[0].start == 0 else ""
+    return label if all(question.startswith(label) for question in questions) else ""
 
 
 def _blocks(text: str, labels: list[Label]) -> list[_Block]:
