@@ -61,13 +61,13 @@ def measure(folder, *command, repeats=1, before=None):
     return Cost(*map(statistics.median, zip(*costs, strict=True)))
 
 
+def clear_report(root):
+    shutil.rmtree(root / "reporting/out", ignore_errors=True)
+
+
 def replay(root, *options, repeats=1):
     """From an empty report folder each time."""
-
-    def clear():
-        shutil.rmtree(root / "reporting/out", ignore_errors=True)
-
-    return measure(root, PYTEST, "evals", *options, repeats=repeats, before=clear)
+    return measure(root, PYTEST, "evals", *options, repeats=repeats, before=lambda: clear_report(root))
 
 
 def peer_python(name, requirements, folder):

@@ -30,7 +30,8 @@ def _generating(workload, shots):
 def _scoring(workload, task, kilobytes):
     """Milliseconds for each of 100 replies that are strung together from real ones."""
     text, size = "\n\n".join(list(workload.replies.values())[-20_000:]), 1000 * kilobytes
-    problem = Problem("Which?", ("B",), choices=("12", "15", "18", "21"))
+    gold = {"choice": "B", "yes_no": "yes"}.get(task, "15")
+    problem = Problem("Which?", (gold,), choices=("12", "15", "18", "21") if task == "choice" else ())
     score, started = TASKS[task].scorers["robust"], time.process_time()
     for start in range(0, 100 * size, size):
         score(Attempt(text[start : start + size], problem))

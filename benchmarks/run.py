@@ -7,11 +7,13 @@ import argparse
 import heapq
 import json
 import os
+import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from growth import growth
-from harness import COMMAND, HERE, PYTEST, Workload, measure, new_study, peer_python, replay, serving
+from harness import COMMAND, HERE, PYTEST, Workload, clear_report, measure, new_study, peer_python, replay, serving
 from paths import paths
 
 PEERS = {"lm_eval": ["lm-eval[api]==0.4.13"], "inspect": ["inspect-ai", "openai"]}
@@ -21,29 +23,32 @@ FETCH = ["--from", os.environ["COT_PAPER_RELEASE"]] if os.environ.get("COT_PAPER
 
 def side_by_side(workload, server, environments, items, latency, peers, repeats):
     url, requests = server.url(latency), 9 * len(items.read_bytes().splitlines())
-    root = workload.study(items.stem, items, url)
+    root = workload.scratch / items.stem
 
-    def counted(cost, expected):
-        made = len(server.take_log())
-        assert made == expected, f"{made} requests were made, not {expected}"
-        return cost
+    def record_and_replay(command, start_afresh, *to_record):
+        recording = measure(root, *command, *to_record, repeats=repeats, before=start_afresh)
+        assert len(server.take_log()) == repeats * requests, f"{command} did not make each request once"
+        replaying = measure(root, *command, repeats=repeats, before=partial(clear_report, root))
+        assert not server.take_log(), f"{command} made requests in a replay"
+        return {"record": recording, "replay": replaying}
 
-    ours = [counted(replay(root, "--cot-record"), requests), counted(replay(root, repeats=5), 0)]
-    print(f"record {requests:,} | cot-ablation | {ours[0]}\nreplay {requests:,} | cot-ablation | {ours[1]}")
-    print(f"replay {requests:,} | cot-ablation -n 16 | {replay(root, '-n', '16', repeats=3)}")
-    print(f"replay {requests:,} | cot-ablation -k triple | {replay(root, '-k', 'triple', repeats=3)}")
+    ours = record_and_replay([PYTEST, "evals"], partial(workload.study, items.stem, items, url), "--cot-record")
+    for work, cost in ours.items():
+        print(f"{work} {requests:,} | cot-ablation | {cost}")
+    for options in (["-n", "16"], ["-k", "triple"]):
+        print(f"replay {requests:,} | cot-ablation {' '.join(options)} | {replay(root, *options, repeats=repeats)}")
     for name in peers:
         tool, *options = name.split()
+        cache = workload.scratch / f"{name}-{items.stem}"
         command = [peer_python(tool, PEERS[tool], environments), HERE / f"peers/with_{tool}.py", url]
-        command += [workload.for_peers(items), workload.scratch / f"{name}-{items.stem}", *options]
-        theirs = [counted(measure(root, *command), requests), counted(measure(root, *command, repeats=repeats), 0)]
-        for work, own, peer in zip(("record", "replay"), ours, theirs, strict=True):
-            print(f"{work} {requests:,} | {name} | {peer} | {peer.cpu / own.cpu:.1f}x our CPU time")
-    return root, ours[1]
+        command += [workload.for_peers(items), cache, *options]
+        for work, cost in record_and_replay(command, partial(shutil.rmtree, cache, ignore_errors=True)).items():
+            print(f"{work} {requests:,} | {name} | {cost} | {cost.cpu / ours[work].cpu:.1f}x our CPU time")
+    return root, ours["replay"]
 
 
 def peers(workload, server, environments):
-    root, full = side_by_side(workload, server, environments, workload.small, 0.1, LM_EVAL, repeats=3)
+    root, full = side_by_side(workload, server, environments, workload.small, 0.1, LM_EVAL, repeats=5)
     cassette = root / "cassettes/bench/gsm8k/no_relevance_both.json"
     document = json.loads(cassette.read_bytes())
     nearly_whole = json.dumps(document | {"interactions": document["interactions"][:-10]})
