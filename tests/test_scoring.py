@@ -246,6 +246,35 @@ def test_a_name_is_read_without_its_region_or_the_clause_before_it(question, rep
 
 
 @pytest.mark.parametrize(
+    ("conclusion", "answer"),
+    [
+        ("Therefore, {} is the seat of Orm.", "{}"),
+        ("So {} is the seat.", "{}"),
+        ("So, {}.", "{}"),
+        ("Thus, it is {}.", "{}"),
+        ("Step 3: Based on the research, {} is the seat of the land where Reyl was born.", "{}"),
+        ("Hence, we can see that {} is the seat.", "{}"),
+        ("This shows that {} is the seat.", "{}"),
+        ("Since Reyl is from Orm, {} is the seat.", "{}"),
+        ("Bonn is in the north, so {} is the seat.", "{}"),
+        ("Reyl is from Orm, and {} is its seat.", "{}"),
+        ("The seat is {}, and it is a large city.", "{}"),
+        ("Therefore, {} is the answer.", "{}"),
+        ("The answer is {}, the seat of Orm.", "{}"),
+        ("The answer is {}, a town near Bonn.", "{}"),
+        ("The answer is {}, as it is the seat of Orm.", "{}"),
+        ("The answer is {}, and it is in Orm.", "{}"),
+        ("The answer is {}, a port or Ulm.", "{}, a port or Ulm"),
+        ("Therefore, {} is not the seat.", "not the seat"),
+    ],
+)
+@pytest.mark.parametrize("name", ["Bonn", "Kiel"])
+def test_a_name_is_read_without_the_words_around_it_whether_right_or_wrong(conclusion, answer, name):
+    problem = Problem("What is the seat of the land where Reyl was born?", ("Bonn",))
+    assert score("qa", "Reyl was born in Orm.\n" + conclusion.format(name), problem).extracted == answer.format(name)
+
+
+@pytest.mark.parametrize(
     ("gold", "reply", "f1"),
     [
         ("The Hague", "hague", 1),
@@ -269,6 +298,11 @@ def test_qa_answers_are_normalised(gold, reply, f1):
         ("Which film?", "The answer is Oh No! More Rain. It came out later.", "Oh No! More Rain"),
         ("Which film is older?", "The answer is The Film Was Lost in Rome.", "The Film Was Lost in Rome"),
         ("Which film?", "The answer is I Don't Know Her.", "I Don't Know Her"),
+        ("Which film?", "The answer is So Far Inland.", "So Far Inland"),
+        ("Which film?", "The answer is In Orm, All Is Well.", "In Orm, All Is Well"),
+        ("Which film?", "The answer is Orm, a love story.", "Orm, a love story"),
+        ("What is the seat of Orm?", "The seat of Orm is the city of Bonn.", "Bonn"),
+        ("Which founder was not a painter?", "So Ada Quill was not a painter.", "Ada Quill"),
         ("Who led the state?", "The answer is Gov. Ada Quill.", "Gov. Ada Quill"),
         ("Is Orm a river?", "So the answer is no, it is a lake.", "no"),
         ("Is Orm a river?", "Yes, it flows north.", "Yes"),

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from cot_ablation.core.problem import Problem
+from cot_ablation.scoring.clauses import clauses_of, without_lead_in
 from cot_ablation.scoring.cues import REFUSAL
 from cot_ablation.scoring.main_number import main_number
 from cot_ablation.scoring.marks import Mark
@@ -18,6 +19,7 @@ _BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
 _AFTER_NAME = re.compile(
     r"""\*\* | </ | \}                                                        # the end of mark-up
       | ,?[ ](?:not|which|because|since|who|where|although)\b(?=[ ][a-zA-Z])  # a further clause
+      | ,[ ](?:an?|the|as)[ ](?=[a-z])(?!.{0,80}[ ]or[ ])                     # a description or a reason
       | [ ]\( | [ ][—–][ ] | ;[ ]                                             # an aside""",
     re.VERBOSE,
 )
@@ -42,9 +44,11 @@ _PROPER_NAME = re.compile(
     re.VERBOSE,
 )
 _PLACE_IN_REGION = re.compile(rf"([^,]+)(?:,(?: the)?(?: {_CAPITALISED}){{1,3}}){{1,2}}")
+_KIND_OF_PLACE = re.compile(r"[Tt]he (?:city|town|village|state|province|country|island) of ")
 _PLACE_OR_TIME = re.compile(r"\b(?:in|at|on) \**[A-ZÀ-Þ\d]")
 _ASKS_PLACE_OR_TIME = re.compile(r"\b(?:where|when|(?:what|which) (?:city|town|country|place|year))\b", re.IGNORECASE)
 _ASKS_ATTRIBUTE = re.compile(r"\b(?:what|who) (?:is|was) the ([a-z]+) of\b", re.IGNORECASE)
+_NEGATION = re.compile(r"\bnot\b|n['’]t\b")
 _ASKS_COUNT = re.compile(r"\bhow many\b", re.IGNORECASE)
 
 _POSSESSIVE = re.compile(r"['’]s\b")
@@ -66,11 +70,15 @@ def name_tokens(text: str) -> tuple[str, ...]:
 
 
 def _marked(mark: Mark, problem: Problem) -> str | None:
-    statement, line = past(_OPENING, mark.statement), past(_OPENING, mark.line)
+    statement = without_lead_in(past(_OPENING, mark.statement), problem.answers)
+    line = without_lead_in(past(_OPENING, mark.line), problem.answers)
     if relation := _accepted_relation(statement, problem):
         return relation
     if _NUMBERED.search(statement):
         statement += " " + first_sentence(line[len(statement) :].lstrip())
+    first_clause = clauses_of(statement)[0]
+    if not _COPULA.search(first_clause):
+        statement = first_clause
     if mark.may_be_label and len(statement.split()) > 4 and _COPULA.search(statement):
         return None
     name = None if REFUSAL.search(statement) else _named_in(statement, problem.question)
@@ -86,7 +94,7 @@ def _accepted_relation(statement: str, problem: Problem) -> str | None:
 def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
     """Only the gold tells `Hold On (Reprise)` from `Paris (France)`: a line that spells it out is not cut short.
 
-    Likewise `Bonn, Germany` is Bonn where that is the place asked for.
+    Likewise `the city of Bonn` and `Bonn, Germany` are Bonn where that is the place asked for.
     """
     accepted = [name_tokens(gold) for gold in problem.answers]
     if name and name_tokens(name) in accepted:
@@ -95,7 +103,10 @@ def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
         longer = line[: end.start()]
         if name_tokens(longer) in accepted:
             return _trimmed(longer)
-    place = _PLACE_IN_REGION.fullmatch(name or "")
+    plain_name = past(_KIND_OF_PLACE, name or "")
+    if name and name_tokens(plain_name) in accepted:
+        return plain_name
+    place = _PLACE_IN_REGION.fullmatch(plain_name)
     if place and _ASKS_PLACE_OR_TIME.search(problem.question) and name_tokens(place[1]) in accepted:
         return place[1]
     return name
@@ -113,14 +124,15 @@ def _bare(reply: str, problem: Problem) -> str | None:
 
 
 def _concluded(sentences: list[str], problem: Problem) -> str | None:
-    """From the last sentence that does more than elaborate."""
+    """From the last clause that does more than elaborate."""
     if relation := _accepted_relation(sentences[-1], problem):
         return relation
     question = problem.question
-    index = len(sentences) - 1
-    while index and _elaborates(sentences[index], " ".join(sentences[:index]), question):
+    clauses = [clause for sentence in sentences for clause in clauses_of(sentence)]
+    index = len(clauses) - 1
+    while index and _elaborates(clauses[index], " ".join(clauses[:index]), question):
         index -= 1
-    sentence = sentences[index]
+    sentence = without_lead_in(clauses[index], problem.answers)
     if REFUSAL.search(sentences[0]) and not shares_topic(sentence, topic_words(question)):
         return None
     bold = [name for name in _BOLD.findall(sentence) if name.lower() not in question.lower()]
@@ -188,7 +200,8 @@ def _new_side(sentence: str, question: str) -> str:
     """Of `The capital of Peru is Lima`, the side that the question lacks."""
     copulas = list(_COPULA.finditer(sentence))
     subject, complement = sentence[: copulas[0].start()], sentence[copulas[-1].end() :]
-    if _PRONOUN.fullmatch(subject):
+    is_denied = complement.startswith("not ") and not _NEGATION.search(question)
+    if _PRONOUN.fullmatch(subject) or is_denied:
         return complement
     asked = topic_words(question)
     only_repeats = _is_known(complement.partition(",")[0], question) and not _is_known(subject, question)
