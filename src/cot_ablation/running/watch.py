@@ -142,14 +142,17 @@ def find_stop(plan: Plan, playback: Playback) -> Stop:
         unasked = {sample for later in plan.rounds[rounds:] for sample in later}
         return Stop(unasked, rule_of(plan).shares[rounds - 1])
     if plan.unlimited:
-        return _stop_within_limit(plan, plan.unlimited(), playback)
+        return _stop_within_limit(plan, plan.unlimited, playback)
     return Stop()
 
 
-def _stop_within_limit(plan: Plan, whole: Plan, playback: Playback) -> Stop:
+def _stop_within_limit(plan: Plan, unlimited: Callable[[], Plan], playback: Playback) -> Stop:
     """The first items need no reply that a finished recording of all of them did without."""
     lacking = {sample for sample, request in enumerate(plan.requests()) if playback.reply(request) is None}
-    if lacking and whole.stopping:
+    if not lacking:
+        return Stop()
+    whole = unlimited()
+    if whole.stopping:
         with suppress(StudyError):  # The recording is unfinished, and replay will name what it lacks.
             rounds = _rounds_to_replay(whole, playback)
             if whole_rounds(whole, playback.reply) >= rounds:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from cot_ablation.scoring.cues import CONNECTIVE
 from cot_ablation.scoring.sentences import past
 
 _JOINT = re.compile(r",[ ](?:so|and)[ ](?=[^,]{1,80}[ ](?:is|was|are|were)[ ])")
 _LEAD_IN = re.compile(
-    r"""(?: (?:So|Therefore|Thus|Hence)\b,?[ ]
+    rf"""(?: {CONNECTIVE}\b,?[ ]
           | (?:Finally|Consequently|Clearly|Overall|Conclusion|Summary|Result)[,:][ ]
-          | (?:Based|According|After|As|Because|Since|From|Given|In|To|Using)[ ][^,]{1,120},[ ]   # In short,
-          | (?:[Ww]e|I|[Tt]his|[Ii]t)(?:[ ][a-z]{1,12}){1,3}[ ]that[ ]                             # We can see that
-        ){1,3}""",
+          | (?:Based|According|After|As|Because|Since|From|Given|In|To|Using)[ ][^,]{{1,120}},[ ]   # In short,
+          | (?:[Ww]e|I|[Tt]his|[Ii]t)(?:[ ][a-z]{{1,12}}){{1,3}}[ ]that[ ]                         # We can see that
+        ){{1,3}}""",
     re.VERBOSE,
 )
 

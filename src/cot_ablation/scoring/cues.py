@@ -4,7 +4,8 @@ import re
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 
-CONCLUDES = re.compile(r"\W*(?:So|Therefore|Thus|Hence|In total|Altogether)\b")
+CONNECTIVE = "(?:So|Therefore|Thus|Hence)"
+CONCLUDES = re.compile(rf"\W*(?:{CONNECTIVE}|In total|Altogether)\b")
 
 CHECK = re.compile(r"\b(?:(?:double.|re-?)?check|verif|confirm|sanity|make sure)", re.IGNORECASE)
 

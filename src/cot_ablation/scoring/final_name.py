@@ -88,7 +88,11 @@ def _marked(mark: Mark, problem: Problem) -> str | None:
 def _accepted_relation(statement: str, problem: Problem) -> str | None:
     """Only the gold tells `Bo's aunt` from `Darwin's finches`."""
     relation = relation_in(statement, problem.question)
-    return relation if relation and name_tokens(relation) in map(name_tokens, problem.answers) else None
+    return relation if relation and _is_accepted(relation, problem) else None
+
+
+def _is_accepted(name: str, problem: Problem) -> bool:
+    return name_tokens(name) in map(name_tokens, problem.answers)
 
 
 def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
@@ -96,18 +100,17 @@ def _uncut(name: str | None, line: str, problem: Problem) -> str | None:
 
     Likewise `the city of Bonn` and `Bonn, Germany` are Bonn where that is the place asked for.
     """
-    accepted = [name_tokens(gold) for gold in problem.answers]
-    if name and name_tokens(name) in accepted:
+    if name and _is_accepted(name, problem):
         return name
     for end in _POSSIBLE_END.finditer(line, len(name or ""), 200):
         longer = line[: end.start()]
-        if name_tokens(longer) in accepted:
+        if _is_accepted(longer, problem):
             return _trimmed(longer)
     plain_name = past(_KIND_OF_PLACE, name or "")
-    if name and name_tokens(plain_name) in accepted:
+    if name and _is_accepted(plain_name, problem):
         return plain_name
     place = _PLACE_IN_REGION.fullmatch(plain_name)
-    if place and _ASKS_PLACE_OR_TIME.search(problem.question) and name_tokens(place[1]) in accepted:
+    if place and _ASKS_PLACE_OR_TIME.search(problem.question) and _is_accepted(place[1], problem):
         return place[1]
     return name
 

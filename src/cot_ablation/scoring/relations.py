@@ -2,9 +2,11 @@
 
 import re
 
+from cot_ablation.scoring.cues import CONNECTIVE
+
 _NAME = r"\[?[A-Z]\w*(?:[ ][A-Z]\w*){0,2}\]?"
 _RELATION = re.compile(
-    rf"""(?: (?:So|Thus|Therefore|Hence),?[ ] )? (?: {_NAME}[ ](?:is|was)[ ] )?
+    rf"""(?: {CONNECTIVE},?[ ] )? (?: {_NAME}[ ](?:is|was)[ ] )?
          (?: (?P<owner>{_NAME})['’]s[ ](?P<owned>[a-z][a-z -]{{0,40}})                 # Bo's aunt
            | (?:the|an?)[ ](?P<held>[a-z][a-z -]{{0,40}})[ ]of[ ](?P<holder>{_NAME})   # the aunt of Bo
          )\.?""",

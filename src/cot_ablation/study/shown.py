@@ -21,8 +21,8 @@ def shown_questions(prompts: DatasetPrompts, settings: Iterable[str]) -> list[st
 
 def missing_lead_in(prompts: DatasetPrompts, problems: list[Problem]) -> tuple[str, ...]:
     """A note, if the items as they are sent lack what opens every exemplar."""
-    lead_in = shared_lead_in(_questions(prompts, CHAIN_OF_THOUGHT))
-    if not lead_in or not prompts.config.prompts:
+    lead_in = shared_lead_in(_questions(prompts, CHAIN_OF_THOUGHT)) if prompts.config.prompts else ""
+    if not lead_in:
         return ()
     with suppress(StudyError):  # The triples that send the prompt report its faults.
         chain = prompts.draw(CHAIN_OF_THOUGHT, 0).prompt
